@@ -1,0 +1,79 @@
+import type { Message } from '../providers/provider.js'
+
+export interface PlannedPrompt {
+  name: string
+  /** Changes when the template, one of its partials, or an implementation's source does. */
+  hash: string
+  /** The template with its partials written out, or an implementation's source, for diffs. */
+  source: string
+}
+
+export interface PlannedModel {
+  /** What results call the model. */
+  name: string
+  /** The id that is asked for. */
+  id: string
+  endpoint: string
+  settings: Record<string, unknown>
+  simulated: boolean
+  /** Trials a case. A recording can have another number than the eval's other models. */
+  trials: number
+}
+
+export interface PlannedCase {
+  id: string
+  /** Of the input, earlier turns and expected value: a baseline matches cases by id and this. */
+  hash: string
+  input: unknown
+  expected?: unknown
+  history?: Message[]
+  category?: string
+  tags: string[]
+}
+
+export interface PlannedCriterion {
+  name: string
+  weight: number
+  required: boolean
+  /** Scored by a label, and pending until it has one. */
+  manual: boolean
+  /** What a reviewer is told. */
+  instructions?: string
+  /** Ids of the cases that `when` leaves out. */
+  skippedCases: string[]
+}
+
+/** Two prompts that a pairwise judge compares, on every model, case and trial. */
+export interface PlannedPair {
+  judge: string
+  a: string
+  b: string
+}
+
+/** An eval as data, after filters: every prompt × model × case × trial in it is planned. */
+export interface EvalPlan {
+  name: string
+  /** The eval file, from the project's root, with forward slashes. */
+  file: string
+  seed: number
+  prompts: PlannedPrompt[]
+  models: PlannedModel[]
+  cases: PlannedCase[]
+  criteria: PlannedCriterion[]
+  /** One entry for each gate on each model that it runs on. */
+  gates: { name: string; model: string }[]
+  pairs: PlannedPair[]
+  maxErrorRate: number
+  /** Whether single cases that collapse against the baseline block, or only warn. */
+  onCollapse: 'block' | 'warn'
+  /** The user's own code makes the replies, so equal requests do not show that a cell is unchanged. */
+  runsCode: boolean
+  /** MODELS replaced the eval's own, so a baseline's other models are not missing. */
+  modelsReplaced: boolean
+  /** What narrowed the eval, such as `PROMPTBENCH_CASES=a,b`; `null` when it is whole. */
+  filter: string | null
+  /** Under `-t`, the [prompt, model, case] that run. The others are not planned. */
+  selected?: [prompt: string, model: string, caseId: string][]
+  /** Under `--shard`. `cases` then holds this shard's, and `whole` is a hash of the plan before the split. */
+  shard?: { index: number; count: number; whole: string }
+}
