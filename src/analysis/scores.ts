@@ -1,0 +1,155 @@
+import type { EvalPlan, PlannedCase, PlannedCriterion, PlannedModel } from '../store/plan.js'
+import type { CriterionResult, Label, ReplyFacts, TrialRecord } from '../store/records.js'
+import { trialKey, type EvalData } from '../store/run-data.js'
+import { indexLabels, type LabelLookup } from './labels.js'
+
+/** `label` says whose label gave a manual criterion its score. */
+export type CriterionScore = CriterionResult & { label?: Label['source'] }
+
+export interface TrialScore {
+  /** `pending` waits for a label. A trial is an `error` when it has no reply, or when any criterion erred. */
+  state: 'scored' | 'error' | 'pending' | 'not-run'
+  /** The weighted mean of the scored criteria, so provisional while `pending`. `null` if it erred or nothing weighs. */
+  total: number | null
+  /** In the order of `plan.criteria`; `undefined` where `when` leaves one out. Empty without a reply. */
+  criteria: (CriterionScore | undefined)[]
+  /** Outcome, tokens, latency and cost. */
+  reply: ReplyFacts | null
+  /** Why there is no reply. A criterion's error is in `criteria`. */
+  error: string | null
+}
+
+export interface CaseScores {
+  case: PlannedCase
+  /** Empty when `-t` left the case out of this cell. */
+  trials: TrialScore[]
+}
+
+/** One prompt on one model. */
+export interface CellScores {
+  prompt: string
+  model: string
+  criteria: PlannedCriterion[]
+  /** In the order of `plan.cases`, so that the rows of any two cells pair up. */
+  cases: CaseScores[]
+  /** Some criterion is missing from the totals: its judge was off, or it waits for labels. */
+  partial: boolean
+}
+
+export interface EvalScores {
+  plan: EvalPlan
+  /** Model by model, then prompt by prompt, as planned. Without cells in which nothing is planned. */
+  cells: CellScores[]
+}
+
+/** Case × trial, with `null` for a trial that has no value. */
+export type Matrix = (number | null)[][]
+
+export interface Narrowing {
+  /** The weighted mean of these criteria only. An error in another criterion then does not matter. */
+  criteria?: readonly string[]
+  /** The rows of other cases stay in place, empty. */
+  cases?: (testCase: PlannedCase) => boolean
+  /** What a trial that erred counts as. Left out by default. */
+  errorsAs?: 0 | 1
+}
+
+const NOT_RUN: TrialScore = { state: 'not-run', total: null, criteria: [], reply: null, error: null }
+
+export function scoreEval(data: EvalData): EvalScores {
+  const { plan } = data
+  const score = cellScorer(data)
+  const cells = plan.models.flatMap((model) => plan.prompts.map((prompt) => score(prompt.name, model)))
+  return { plan, cells: cells.filter((cell) => cell.cases.some((row) => row.trials.length > 0)) }
+}
+
+export function findCell(scores: EvalScores, prompt: string, model: string): CellScores | undefined {
+  return scores.cells.find((cell) => cell.prompt === prompt && cell.model === model)
+}
+
+export function scoreMatrix(cell: CellScores, { criteria, cases, errorsAs }: Narrowing = {}): Matrix {
+  const chosen = cell.criteria.flatMap((criterion, index) =>
+    !criteria || criteria.includes(criterion.name) ? [{ index, criterion }] : [],
+  )
+  // A criterion on its own has a score even when it has no weight in the total.
+  const weights = chosen.map(({ index, criterion }) => ({
+    index,
+    weight: criteria?.length === 1 ? 1 : criterion.weight,
+  }))
+  const skipped = chosen.map(({ criterion }) => new Set(criterion.skippedCases))
+  return cell.cases.map((row) => {
+    if (cases && !cases(row.case)) return []
+    const applies = skipped.some((ids) => !ids.has(row.case.id))
+    return row.trials.map((trial) => {
+      if (
+        trial.state === 'error' &&
+        (!trial.reply || chosen.some(({ index }) => trial.criteria[index]?.state === 'error'))
+      ) {
+        return applies ? (errorsAs ?? null) : null
+      }
+      return criteria ? weightedMean(trial.criteria, weights) : trial.total
+    })
+  })
+}
+
+/** A measure of every reply, whether or not its criteria erred. */
+export function measureMatrix(
+  cell: CellScores,
+  measure: (reply: ReplyFacts) => number | null,
+  { cases }: Pick<Narrowing, 'cases'> = {},
+): Matrix {
+  return cell.cases.map((row) =>
+    cases && !cases(row.case) ? [] : row.trials.map((trial) => trial.reply && measure(trial.reply)),
+  )
+}
+
+type Weights = { index: number; weight: number }[]
+
+function cellScorer(data: EvalData): (prompt: string, model: PlannedModel) => CellScores {
+  const { plan } = data
+  const scoreTrial = trialScorer(plan.criteria, indexLabels(data.labels))
+  const selected = plan.selected && new Set(plan.selected.map((names) => names.join('\0')))
+  return (prompt, { name: model, trials }) => {
+    const cases = plan.cases.map((testCase) => {
+      const length = !selected || selected.has([prompt, model, testCase.id].join('\0')) ? trials : 0
+      const scoreAt = (_: unknown, trial: number): TrialScore =>
+        scoreTrial(data.trials.get(trialKey({ prompt, model, case: testCase.id, trial })))
+      return { case: testCase, trials: Array.from({ length }, scoreAt) }
+    })
+    const partial = cases.some((row) =>
+      row.trials.some((trial) => trial.criteria.some((one) => one?.state === 'unjudged' || one?.state === 'pending')),
+    )
+    return { prompt, model, criteria: plan.criteria, cases, partial }
+  }
+}
+
+function trialScorer(planned: PlannedCriterion[], labels: LabelLookup): (record?: TrialRecord) => TrialScore {
+  const weights = planned.map(({ weight }, index) => ({ index, weight }))
+  return (record) => {
+    if (!record) return NOT_RUN
+    if (record.state === 'error') return { ...NOT_RUN, state: 'error', error: record.reason }
+    const criteria = planned.map(({ name, manual }): CriterionScore | undefined => {
+      const result = record.criteria.find((one) => one.name === name)
+      if (!result || !manual) return result
+      const given = labels(record.case, record.reply.hash, name)
+      const label = given.person ?? given.model
+      return label ? { name, state: 'scored', score: label.score, reason: label.note, label: label.source } : result
+    })
+    const any = (state: CriterionScore['state']): boolean => criteria.some((one) => one?.state === state)
+    const state = any('error') ? 'error' : any('pending') ? 'pending' : 'scored'
+    const total = state === 'error' ? null : weightedMean(criteria, weights)
+    return { state, total, criteria, reply: record.reply, error: null }
+  }
+}
+
+function weightedMean(criteria: TrialScore['criteria'], weights: Weights): number | null {
+  let sum = 0
+  let totalWeight = 0
+  for (const { index, weight } of weights) {
+    const result = criteria[index]
+    if (result?.state !== 'scored') continue
+    sum += weight * result.score
+    totalWeight += weight
+  }
+  return totalWeight > 0 ? sum / totalWeight : null
+}
