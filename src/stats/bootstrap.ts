@@ -1,0 +1,147 @@
+import { DRAWS, gammaDraws } from './gamma-pool.js'
+import type { Interval } from './matrix.js'
+import { mean, ties, variance, type Tie } from './moments.js'
+
+/** The range of the values. Each bound gets half a pseudo-case, so cases that all agree still leave doubt. */
+export type Bounds = 'score' | 'difference' | 'none'
+
+interface Posterior {
+  low: number
+  high: number
+  /** Twice the smaller share of draws on one side of zero. */
+  p: number
+}
+
+const PSEUDO_CASES: Record<Bounds, Tie[]> = {
+  score: [0, 1].map((value) => ({ value, count: 0.5 })),
+  difference: [-1, 1].map((value) => ({ value, count: 0.5 })),
+  none: [],
+}
+const TAIL = DRAWS * 0.025
+/** Of the values' sum of squares, what one group may hide. In all, intervals narrow by about 0.2%. */
+const MERGE_TOLERANCE = 2e-4
+const MOST_REMEMBERED = 4096
+
+const remembered = new Map<string, Posterior>()
+const sums = new Float64Array(DRAWS)
+const weights = new Float64Array(DRAWS)
+
+/** The Bayesian bootstrap of the mean of values in ascending order, with a 95% interval. */
+export function bootstrap(sorted: readonly number[], bounds: Bounds, seed: number): { interval: Interval; p: number } {
+  const centre = mean(sorted)
+  // Always resampling the positive direction makes b − a the mirror image of a − b.
+  const mirrored = centre < 0
+  const groups = mergeNeighbours(mirrored ? sorted.map((value) => -value).reverse() : sorted)
+  const { low, high, p } = posterior([...PSEUDO_CASES[bounds], ...groups], seed)
+  return {
+    interval: {
+      mean: centre,
+      low: Math.min(centre, mirrored ? -high : low),
+      high: Math.max(centre, mirrored ? -low : high),
+    },
+    p,
+  }
+}
+
+/** Close values share one Gamma(count) weight, so any number of cases costs about as much as twenty. */
+function mergeNeighbours(sorted: readonly number[]): Tie[] {
+  const tolerance = MERGE_TOLERANCE * variance(sorted) * (sorted.length - 1)
+  const groups: Tie[] = []
+  let hidden = 0
+  for (const tie of ties(sorted)) {
+    const last = groups[groups.length - 1]
+    if (last) {
+      const gap = tie.value - last.value
+      const count = last.count + tie.count
+      hidden += (gap * gap * last.count * tie.count) / count
+      if (hidden <= tolerance) {
+        last.value += (gap * tie.count) / count
+        last.count = count
+        continue
+      }
+    }
+    groups.push(tie)
+    hidden = 0
+  }
+  return groups
+}
+
+function posterior(groups: Tie[], seed: number): Posterior {
+  if (groups.length === 1) return { low: groups[0]!.value, high: groups[0]!.value, p: groups[0]!.value === 0 ? 1 : 0 }
+  const key = `${seed} ${groups.map(({ value, count }) => `${value}×${count}`).join()}`
+  let result = remembered.get(key)
+  if (!result) {
+    if (remembered.size >= MOST_REMEMBERED) remembered.clear()
+    result = resample(groups, seed)
+    remembered.set(key, result)
+  }
+  return result
+}
+
+function resample(groups: Tie[], seed: number): Posterior {
+  sums.fill(0)
+  weights.fill(0)
+  const draws = groups.map(({ count }, slot) => gammaDraws(seed, count, slot))
+  let slot = 0
+  for (; slot + 3 <= groups.length; slot += 3) addThree(groups.slice(slot, slot + 3), draws.slice(slot, slot + 3))
+  for (; slot < groups.length; slot++) addOne(groups[slot]!.value, draws[slot]!)
+  const negative = divide()
+  return {
+    low: select(sums, TAIL - 1, 0, DRAWS - 1),
+    high: select(sums, DRAWS - TAIL, TAIL, DRAWS - 1),
+    p: Math.min(1, (2 * (1 + Math.min(negative, DRAWS - negative))) / (1 + DRAWS)),
+  }
+}
+
+function addOne(value: number, draws: Float32Array): void {
+  for (let draw = 0; draw < DRAWS; draw++) {
+    sums[draw]! += draws[draw]! * value
+    weights[draw]! += draws[draw]!
+  }
+}
+
+/** Reading and writing the totals costs more than the arithmetic, so three groups share one pass. */
+function addThree(groups: Tie[], draws: Float32Array[]): void {
+  const [x, y, z] = [groups[0]!.value, groups[1]!.value, groups[2]!.value]
+  const [xs, ys, zs] = [draws[0]!, draws[1]!, draws[2]!]
+  for (let draw = 0; draw < DRAWS; draw++) {
+    sums[draw]! += xs[draw]! * x + ys[draw]! * y + zs[draw]! * z
+    weights[draw]! += xs[draw]! + ys[draw]! + zs[draw]!
+  }
+}
+
+/** Turns the sums into weighted means, and counts the negative ones. */
+function divide(): number {
+  let negative = 0
+  for (let draw = 0; draw < DRAWS; draw++) {
+    sums[draw]! /= weights[draw]!
+    negative += Number(sums[draw]! < 0)
+  }
+  return negative
+}
+
+/** Floyd and Rivest's selection: puts the value of a rank in its sorted place, in little more than one pass. */
+function select(values: Float64Array, rank: number, left: number, right: number): number {
+  while (left < right) {
+    const size = right - left + 1
+    if (size > 600) {
+      // A pivot of about the right rank, from a sample, leaves little for the next round.
+      const sample = size ** (2 / 3) / 2
+      const from = Math.floor(rank - ((rank - left) * sample) / size)
+      select(values, rank, from, Math.min(right, Math.floor(from + sample)))
+    }
+    const pivot = values[rank]!
+    let [low, high] = [left, right]
+    while (low <= high) {
+      while (values[low]! < pivot) low++
+      while (values[high]! > pivot) high--
+      if (low > high) break
+      const swapped = values[low]!
+      values[low++] = values[high]!
+      values[high--] = swapped
+    }
+    if (high < rank) left = low
+    if (rank < low) right = high
+  }
+  return values[rank]!
+}

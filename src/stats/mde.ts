@@ -1,0 +1,50 @@
+import type { PairedCase } from './matrix.js'
+import { ascending, mean, variance } from './moments.js'
+import { upperZ } from './normal.js'
+
+/** The one-sided p at which a drop in the mean blocks, before any correction. */
+export const MEAN_LEVEL = 0.04
+
+// Each is the z of its test's threshold plus the z of 80% power.
+const VERDICT_C = 2.8
+const GATE_C = 2.59
+
+/** The smallest difference between prompts that a comparison would show four times in five. */
+export function verdictMde(gaps: readonly number[]): number {
+  return mde(VERDICT_C, variance(gaps), gaps.length, 1)
+}
+
+/** The smallest drop from a to b that the gate would catch four times in five, if it blocks at a mean's p of `level`. */
+export function gateMde(pairs: readonly PairedCase[], level = MEAN_LEVEL): number {
+  const trials = pairs.reduce((fewest, { b }) => Math.min(fewest, b.length), Infinity)
+  const noise = meanNoise(pairs, ({ a, b }) => variance(a) / a.length + variance(b) / b.length)
+  return mde(gateC(level), noise, pairs.length, trials)
+}
+
+/** The trials a case, on both sides, at which `gateMde` would be half of what it is. */
+export function trialsToHalve(pairs: readonly PairedCase[], level = MEAN_LEVEL): number {
+  const half = gateMde(pairs, level) / 2
+  const noise = meanNoise(pairs, ({ a, b }) => variance(a) + variance(b))
+  const c = gateC(level)
+  let trials = 1
+  while (mde(c, noise / trials, pairs.length, trials) > half + 1e-12) trials++
+  return trials
+}
+
+function gateC(level: number): number {
+  return GATE_C + (upperZ(level) - upperZ(MEAN_LEVEL))
+}
+
+/** One trial shows no spread, so the case's squared difference stands in for it. */
+function meanNoise(pairs: readonly PairedCase[], noise: (pair: PairedCase) => number): number {
+  const each = pairs.map((pair) =>
+    pair.a.length > 1 && pair.b.length > 1 ? noise(pair) : (mean(pair.a) - mean(pair.b)) ** 2,
+  )
+  return mean(ascending(each))
+}
+
+/** `floor` is the noise that the difference itself would bring, so scores that never vary do not give 0. */
+function mde(c: number, noise: number, cases: number, trials: number): number {
+  const floor = c ** 2 / (2 * cases * trials)
+  return Math.min(1, floor + Math.sqrt(floor ** 2 + (c ** 2 * noise) / cases))
+}

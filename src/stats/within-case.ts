@@ -1,0 +1,48 @@
+import { negate } from './distribution.js'
+import { differences, pairScores, type Interval, type Matrix, type PairedCase, type SeedOption } from './matrix.js'
+import { ascending, mean, sum, variance } from './moments.js'
+import { upperZ } from './normal.js'
+import { shuffleCases } from './shuffle.js'
+import { SLACK, upperTail } from './tail.js'
+
+/** Scores of the same cases without something (`a`) and with it (`b`). */
+export interface Contrast {
+  a: Matrix
+  b: Matrix
+}
+
+export interface WithinCaseOptions extends SeedOption {
+  /** Of the effect's interval. Default 0.95; for one of m effects, 1 − 0.05 / m. */
+  level?: number
+}
+
+/**
+ * Whether b differs from a on these very cases, two-sided, by shuffling trials between the sides within each case.
+ * Several contrasts are pooled into one effect, b − a. Each needs a case that is scored on both sides.
+ */
+export function withinCase(
+  contrasts: readonly Contrast[],
+  { seed = 0, level = 0.95 }: WithinCaseOptions = {},
+): { effect: Interval; p: number } {
+  if (contrasts.length === 0) throw new RangeError('There is no contrast to test.')
+  const pairs = contrasts.flatMap(({ a, b }) => pairScores(a, b))
+  const cases = shuffleCases(pairs)
+  const size = Math.abs(sum(ascending(cases.map(({ observed }) => observed))))
+  const drops = cases.map((one) => one.drops)
+  const p = size <= SLACK ? 1 : upperTail(drops, size, seed) + upperTail(drops.map(negate), size, seed)
+  return { effect: effectInterval(pairs, level), p: Math.min(1, p) }
+}
+
+/**
+ * b − a on these very cases, where only the trials are random. The variance is that of the shuffle,
+ * so the interval agrees with the test, and errs on the wide side when the effect is large.
+ */
+export function effectInterval(pairs: readonly PairedCase[], level = 0.95): Interval {
+  const z = upperZ((1 - level) / 2)
+  const variances = pairs.map(({ a, b }) => variance(ascending([...a, ...b])) * (1 / a.length + 1 / b.length))
+  const trials = sum(pairs.map(({ a, b }) => Math.min(a.length, b.length)))
+  // Trials that all agree still leave room for a rare failure: Wilson's bound for none in that many.
+  const reach = Math.max((z * Math.sqrt(sum(ascending(variances)))) / pairs.length, z ** 2 / (trials + z ** 2))
+  const effect = mean(differences(pairs))
+  return { mean: effect, low: Math.max(-1, effect - reach), high: Math.min(1, effect + reach) }
+}
