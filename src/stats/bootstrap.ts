@@ -128,7 +128,7 @@ function select(values: Float64Array, rank: number, left: number, right: number)
       // A pivot of about the right rank, from a sample, leaves little for the next round.
       const sample = size ** (2 / 3) / 2
       const from = Math.floor(rank - ((rank - left) * sample) / size)
-      select(values, rank, from, Math.min(right, Math.floor(from + sample)))
+      select(values, rank, from, Math.min(right, from + Math.ceil(sample)))
     }
     const pivot = values[rank]!
     let [low, high] = [left, right]
