@@ -22,6 +22,11 @@ export function shuffleCases(pairs: readonly PairedCase[]): Shuffled[] {
   })
 }
 
+/** The same case with its sides swapped, so that a rise is a drop. */
+export function reversed({ observed, drops }: Shuffled): Shuffled {
+  return { observed: -observed, drops: negate(drops) }
+}
+
 function shuffle({ a, b }: PairedCase, mostSums: number): Shuffled | null {
   const pooled = ascending([...a, ...b])
   if (pooled[0] === pooled[pooled.length - 1]) return { observed: 0, drops: ZERO }

@@ -1,0 +1,128 @@
+import type { Baseline } from '../store/baselines.js'
+import type { Decision } from '../store/records.js'
+import type { EvalData } from '../store/run-data.js'
+import { describeChange } from './regression-change.js'
+import { matchCell, type Match } from './regression-match.js'
+import { whyIncomplete, whyStale } from './regression-obstacles.js'
+import type { Regression } from './regression-result.js'
+import { sitsOut } from './regression-snapshot.js'
+import { pairedTotals, testCells, type CellTest } from './regression-tests.js'
+import { wordAdvice, wordFinding, wordWarnings } from './regression-wording.js'
+import type { CellScores, EvalScores } from './scores.js'
+
+export type { Change, Regression } from './regression-result.js'
+export { toBaseline } from './regression-snapshot.js'
+
+type CellName = Pick<Regression, 'prompt' | 'model'>
+
+/** A regression before it is known whether it is accepted. */
+interface Finding extends Pick<Regression, 'prompt' | 'model' | 'kind' | 'change' | 'warnings'> {
+  text: string
+}
+
+const STATUS: Record<Regression['kind'], Decision> = {
+  drop: 'failed',
+  collapse: 'failed',
+  drift: 'failed',
+  'grading-changed': 'failed',
+  stale: 'failed',
+  held: 'passed',
+  improved: 'passed',
+  'not-measured': 'passed',
+  new: 'passed',
+  undecided: 'undecided',
+}
+
+/** One for each cell, then one for each of the baseline's cells that the eval has lost. None without a baseline. */
+export function judgeRegressions(data: EvalData, scores: EvalScores): Regression[] {
+  if (!data.baseline) return []
+  const { baseline, source, accepted } = data.baseline
+  const found = findAll(baseline, scores)
+  if (!accepted) return found.map((finding) => conclude(finding, source))
+
+  const deciding = findAll(accepted, scores)
+  const reported = found.map((finding) => {
+    const decider = deciding.find((other) => isSameCell(other, finding))
+    if (decider && (STATUS[decider.kind] !== 'passed' || finding.kind === 'undecided')) return conclude(decider)
+    return STATUS[finding.kind] === 'failed' ? accept(finding) : conclude(finding)
+  })
+  const lost = deciding.filter((finding) => !found.some((other) => isSameCell(other, finding)))
+  return [...reported, ...lost.map((finding) => conclude(finding))]
+}
+
+function conclude({ text, ...finding }: Finding, source = ''): Regression {
+  const status = STATUS[finding.kind]
+  const advice = status === 'failed' ? [wordAdvice(finding.kind, source)] : []
+  return { ...finding, status, accepted: false, reason: [text, ...advice, ...finding.warnings].join(' ') }
+}
+
+function accept({ text, ...finding }: Finding): Regression {
+  const reason = ['Accepted with the new baseline.', text, ...finding.warnings].join(' ')
+  return { ...finding, status: 'passed', accepted: true, reason }
+}
+
+function findAll(baseline: Baseline, scores: EvalScores): Finding[] {
+  const { plan, cells } = scores
+  const prepared = cells.map((cell) => prepare(baseline, scores, cell))
+  const tests = testCells(
+    prepared.filter((one) => 'cases' in one),
+    plan,
+  )
+  const findings = prepared.map((one, index) => ('cases' in one ? compared(cells[index]!, one, tests.get(one)!) : one))
+  if (plan.shard || plan.filter !== null) return findings
+  const lost = baseline.cells.filter(
+    (stored) => !sitsOut(plan, stored) && !cells.some((cell) => isSameCell(cell, stored)),
+  )
+  const stale = (cell: CellName): Finding =>
+    uncompared(
+      cell,
+      'stale',
+      `The baseline is stale: it has "${cell.prompt}" on ${cell.model}, which the eval no longer has.`,
+    )
+  return [...findings, ...lost.map(stale)]
+}
+
+/** What can be compared of a cell, or the finding that nothing can. */
+function prepare(baseline: Baseline, { plan }: EvalScores, cell: CellScores): Match | Finding {
+  const stored = baseline.cells.find((other) => isSameCell(other, cell))
+  if (!stored) return uncompared(cell, 'new', 'Not in the baseline, so not gated. Run with -u to add it.')
+  const incomplete = whyIncomplete(plan, cell)
+  if (incomplete) return uncompared(cell, 'undecided', incomplete)
+  const match = matchCell(plan, cell, stored)
+  const stale = whyStale(match)
+  if (stale) return uncompared(cell, 'stale', stale)
+  if (pairedTotals(match).length > 0) return match
+  const why = match.otherCriteria.unjudged.length > 0 ? ', since judges are off (NO_JUDGE)' : ''
+  return uncompared(cell, 'undecided', `No case has a score in both the run and the baseline${why}.`)
+}
+
+function uncompared({ prompt, model }: CellName, kind: Regression['kind'], text: string): Finding {
+  return { prompt, model, kind, text, change: null, warnings: [] }
+}
+
+function compared({ prompt, model }: CellName, match: Match, test: CellTest): Finding {
+  const kind = kindOf(match, test)
+  const change = describeChange(match, test)
+  return {
+    prompt,
+    model,
+    kind,
+    text: wordFinding(kind, match, change),
+    change,
+    warnings: wordWarnings(match, change, test),
+  }
+}
+
+function kindOf(match: Match, { blockedBy, hangsOnErrors, improved }: CellTest): Regression['kind'] {
+  // A judge may waver over the same reply, so its scores must move by more than chance.
+  if (match.regraded.some(({ byChance }) => !byChance || blockedBy || improved)) return 'grading-changed'
+  if (hangsOnErrors) return 'undecided'
+  if (blockedBy && !match.requestsChanged) return 'drift'
+  if (blockedBy) return blockedBy === 'mean' ? 'drop' : 'collapse'
+  if (improved) return 'improved'
+  return match.cached && !match.requestsChanged ? 'not-measured' : 'held'
+}
+
+function isSameCell(a: CellName, b: CellName): boolean {
+  return a.prompt === b.prompt && a.model === b.model
+}

@@ -1,0 +1,63 @@
+import { execFile } from 'node:child_process'
+import { readdir, readFile } from 'node:fs/promises'
+import { join, posix } from 'node:path'
+import { promisify } from 'node:util'
+import { messageOf, UserError } from '../errors.js'
+
+export interface StoredFile {
+  name: string
+  /** For messages: the path from the root, or `ref:path`. */
+  source: string
+  read(): Promise<string>
+}
+
+/** The files of a folder, given from the root, in the working tree or at a git ref. None if it does not exist. */
+export function listFiles(root: string, folder: string, ref?: string): Promise<StoredFile[]> {
+  return ref === undefined ? inWorkingTree(root, folder) : atRef(root, folder, ref)
+}
+
+async function inWorkingTree(root: string, folder: string): Promise<StoredFile[]> {
+  const names = await readdir(join(root, folder)).catch((error: NodeJS.ErrnoException) => {
+    if (error.code === 'ENOENT') return []
+    throw new UserError(`Cannot read ${folder}: ${error.message}`)
+  })
+  return names.map((name) => ({
+    name,
+    source: posix.join(folder, name),
+    read: () => readFile(join(root, folder, name), 'utf8'),
+  }))
+}
+
+async function atRef(root: string, folder: string, ref: string): Promise<StoredFile[]> {
+  const listing = await git(root, ['ls-tree', '-z', await resolveRef(root, ref), '--', `${folder}/`])
+  return listing.split('\0').flatMap((entry) => {
+    const [, blob, path] = /^\d+ blob (\w+)\t(.+)$/s.exec(entry) ?? []
+    if (!blob || !path) return []
+    const name = posix.basename(path)
+    return [{ name, source: `${ref}:${posix.join(folder, name)}`, read: () => git(root, ['show', blob]) }]
+  })
+}
+
+/** Later commands see only the commit's id, so a ref can never be read as an option or a path. */
+async function resolveRef(root: string, ref: string): Promise<string> {
+  const setting = `PROMPTBENCH_BASELINE_REF is "${ref}"`
+  if (ref === '' || ref.startsWith('-'))
+    throw new UserError(`${setting}, which is not a git ref. Use one like origin/main.`)
+  try {
+    return (await git(root, ['rev-parse', '--verify', '--quiet', `${ref}^{commit}`])).trim()
+  } catch (error) {
+    const { code, stderr } = error as { code?: number | string; stderr?: string }
+    if (code === 1) {
+      throw new UserError(
+        `${setting}, but git knows no such commit. Check the name, or fetch it (in GitHub Actions, check out with fetch-depth: 0).`,
+      )
+    }
+    const cause = code === 'ENOENT' ? 'git is not installed' : stderr?.trim() || messageOf(error)
+    throw new UserError(`${setting}, but git cannot read it: ${cause}`)
+  }
+}
+
+async function git(cwd: string, args: string[]): Promise<string> {
+  const { stdout } = await promisify(execFile)('git', ['--literal-pathspecs', ...args], { cwd, maxBuffer: Infinity })
+  return stdout
+}

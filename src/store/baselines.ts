@@ -1,0 +1,126 @@
+import { join, posix } from 'node:path'
+import { writeFileSync } from 'atomically'
+import { messageOf, UserError } from '../errors.js'
+import { hash } from '../hash.js'
+import { listFiles, type StoredFile } from './baseline-files.js'
+import type { Baseline, BaselineCase, BaselineCell } from './baseline-schema.js'
+import { checkFormatVersion } from './format.js'
+import type { EvalPlan } from './plan.js'
+
+export type { Baseline, BaselineCase, BaselineCell }
+
+type NamedEval = Pick<EvalPlan, 'name' | 'file'>
+
+const PLAIN_NAME = /^\w([\w .-]{0,78}\w)?$/
+const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i
+
+export function baselinePath(root: string, plan: NamedEval): string {
+  return join(root, folderOf(plan.file), fileName(plan.name))
+}
+
+/** From the working tree, or from git when `ref` is given. `null` when the eval has no baseline there. */
+export async function readBaseline(options: {
+  root: string
+  plan: NamedEval
+  ref?: string
+}): Promise<{ baseline: Baseline; source: string } | null> {
+  const { root, plan, ref } = options
+  const wanted = fileName(plan.name)
+  const stored = (await listFiles(root, folderOf(plan.file), ref)).find(({ name }) => name === wanted)
+  if (!stored) return null
+  const baseline = await parse(stored)
+  if (baseline.eval !== plan.name) {
+    throw new UserError(
+      `${stored.source} is the baseline of "${baseline.eval}", not of "${plan.name}". If the eval was renamed, change "eval" in that file too, or run with -u.`,
+    )
+  }
+  return { baseline, source: stored.source }
+}
+
+export function writeBaseline(root: string, plan: NamedEval, baseline: Baseline): void {
+  const path = baselinePath(root, plan)
+  try {
+    writeFileSync(path, serialize(baseline))
+  } catch (error) {
+    throw new UserError(`Cannot write the baseline ${path}: ${messageOf(error)}`)
+  }
+}
+
+/** Baselines that `file` made for evals not among `names`, as paths or `ref:path`. With `ref`, looks in both places. */
+export async function orphanBaselines(options: {
+  root: string
+  file: string
+  names: readonly string[]
+  ref?: string
+}): Promise<string[]> {
+  const { root, file, names, ref } = options
+  const inUse = new Set(names.map(fileName))
+  const orphans = new Map<string, string>()
+  for (const place of new Set([undefined, ref])) {
+    for (const stored of await listFiles(root, folderOf(file), place)) {
+      if (!stored.name.endsWith('.json') || inUse.has(stored.name) || orphans.has(stored.name)) continue
+      // The folder is beside the eval file, so its name is enough, and survives a move of both.
+      if ((await makerOf(stored)) === posix.basename(file)) orphans.set(stored.name, stored.source)
+    }
+  }
+  return [...orphans.values()].sort()
+}
+
+function folderOf(evalFile: string): string {
+  return posix.join(posix.dirname(evalFile), '__baselines__')
+}
+
+/** No plain name has a `+`, so a name that had to be altered cannot collide with one. */
+function fileName(name: string): string {
+  if (PLAIN_NAME.test(name) && !WINDOWS_DEVICE.test(name)) return `${name}.json`
+  const words = name.match(/\w+/g) ?? ['eval']
+  return `${words.join('-').slice(0, 60)}+${hash(name).slice(0, 8)}.json`
+}
+
+/** A damaged file is reported by the eval that reads it. */
+async function makerOf(stored: StoredFile): Promise<string | null> {
+  const json = await readJson(stored).catch(() => null)
+  const file = (json as { file?: unknown } | null)?.file
+  return typeof file === 'string' ? posix.basename(file) : null
+}
+
+async function readJson(stored: StoredFile): Promise<unknown> {
+  return JSON.parse((await stored.read()).replace(/^\uFEFF/, ''))
+}
+
+async function parse(stored: StoredFile): Promise<Baseline> {
+  const damaged = (fault: string): UserError =>
+    new UserError(
+      `${stored.source} is not a readable baseline: ${fault}. Restore it from git, or write it anew with \`vitest run --project evals -u\`.`,
+    )
+  const json = await readJson(stored).catch((error: unknown) => {
+    throw damaged(messageOf(error))
+  })
+  checkFormatVersion(json ?? {}, stored.source)
+  const { baselineSchema } = await import('./baseline-schema.js')
+  const parsed = baselineSchema.safeParse(json)
+  if (parsed.success) return parsed.data
+  const { path, message } = parsed.error.issues[0]!
+  throw damaged(path.length > 0 ? `${path.join('.')}: ${message}` : message)
+}
+
+/** One line a case, so that a diff shows which cases moved. */
+function serialize({ formatVersion, eval: name, file, cells }: Baseline): string {
+  const fields = (object: object, indent: string): string[] =>
+    Object.entries(object)
+      .filter(([, value]) => value !== undefined)
+      .map(([key, value]) => `${indent}"${key}": ${JSON.stringify(value)},`)
+  const caseLine = ({ id, scores, hash, request, replies }: BaselineCase): string =>
+    `        ${JSON.stringify({ id, scores, hash, request, replies })}`
+  const cellLines = ({ prompt, model, settings, optional, weights, cases }: BaselineCell): string =>
+    [
+      '    {',
+      ...fields({ prompt, model, settings, optional, weights }, '      '),
+      '      "cases": [',
+      cases.map(caseLine).join(',\n'),
+      '      ]',
+      '    }',
+    ].join('\n')
+  const head = fields({ formatVersion, eval: name, file }, '  ')
+  return ['{', ...head, '  "cells": [', cells.map(cellLines).join(',\n'), '  ]', '}', ''].join('\n')
+}
