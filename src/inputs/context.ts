@@ -1,0 +1,59 @@
+import { relative, sep } from 'node:path'
+
+/** What the loaders of one eval share. They never throw for a user's fault, so that all faults show at once. */
+export interface InputContext {
+  /** The project's root. */
+  root: string
+  /** The eval file's folder. Paths are relative to it. */
+  dir: string
+  /** The eval file from the root, for faults in inline values. */
+  file: string
+  faults: string[]
+  warnings: string[]
+  /** Absolute paths of every file and folder read or looked for, also when missing or broken, for watch mode. */
+  read: Set<string>
+}
+
+interface Fold {
+  index: number
+  text: string
+  others: string[]
+  count: number
+}
+
+const folds = new WeakMap<string[], Map<string, Fold>>()
+
+/** Adds a message, or, when one with this key is there already, names `item` at the end of that one. */
+export function addFolded(messages: string[], key: string, text: string, item: string): void {
+  const known = folds.get(messages) ?? new Map<string, Fold>()
+  folds.set(messages, known)
+  const fold = known.get(key)
+  if (!fold || !messages[fold.index]?.startsWith(fold.text)) {
+    known.set(key, { index: messages.push(text) - 1, text, others: [item], count: 0 })
+    return
+  }
+  if (fold.others.includes(item)) return
+  if (fold.others.length <= 3) fold.others.push(item)
+  else fold.count++
+  const more = fold.count > 0 ? ` and ${fold.count} more` : ''
+  messages[fold.index] = `${fold.text} (Also ${fold.others.slice(1).join(', ')}${more}.)`
+}
+
+/** Adds `where: message`. Faults of one `kind` in one file share a line; by default, those with the same message. */
+export function addFault(ctx: InputContext, where: string, message: string, kind: string = message): void {
+  addAt(ctx.faults, where, message, kind)
+}
+
+export function addWarning(ctx: InputContext, where: string, message: string, kind: string = message): void {
+  addAt(ctx.warnings, where, message, kind)
+}
+
+function addAt(messages: string[], where: string, message: string, kind: string): void {
+  const [, file = where, line, item = where] = /^(.*?)(?::(\d+)| \((.*)\))$/.exec(where) ?? []
+  addFolded(messages, `${file}\n${kind}`, `${where}: ${message}`, line ? `line ${line}` : item)
+}
+
+/** An absolute path as messages show it: from the root, with forward slashes. */
+export function shownPath(path: string, ctx: InputContext): string {
+  return relative(ctx.root, path).split(sep).join('/') || '.'
+}
