@@ -17,8 +17,7 @@ export interface InputContext {
 interface Fold {
   index: number
   text: string
-  others: string[]
-  count: number
+  items: Set<string>
 }
 
 const folds = new WeakMap<string[], Map<string, Fold>>()
@@ -29,14 +28,13 @@ export function addFolded(messages: string[], key: string, text: string, item: s
   folds.set(messages, known)
   const fold = known.get(key)
   if (!fold || !messages[fold.index]?.startsWith(fold.text)) {
-    known.set(key, { index: messages.push(text) - 1, text, others: [item], count: 0 })
+    known.set(key, { index: messages.push(text) - 1, text, items: new Set([item]) })
     return
   }
-  if (fold.others.includes(item)) return
-  if (fold.others.length <= 3) fold.others.push(item)
-  else fold.count++
-  const more = fold.count > 0 ? ` and ${fold.count} more` : ''
-  messages[fold.index] = `${fold.text} (Also ${fold.others.slice(1).join(', ')}${more}.)`
+  const [, a, b, c] = fold.items.add(item)
+  if (a === undefined) return
+  const more = fold.items.size > 4 ? ` and ${fold.items.size - 4} more` : ''
+  messages[fold.index] = `${fold.text} (Also ${[a, b, c].filter(Boolean).join(', ')}${more}.)`
 }
 
 /** Adds `where: message`. Faults of one `kind` in one file share a line; by default, those with the same message. */

@@ -1,4 +1,5 @@
 import { MAX_NESTING } from './limits.js'
+import { FENCED } from './text.js'
 import type { KeyPath } from './values.js'
 
 /** A value and the lines on which its parts were written. */
@@ -21,6 +22,7 @@ const LITERAL = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y
 
 const CAUSES: [start: RegExp, cause: string][] = [
   [/^$/, 'it ends too early. Close every bracket; in JSONL, keep each row on one line.'],
+  [/^```/, FENCED],
   [/^(\/[/*]|#)/, 'JSON has no comments. Remove this one, or use YAML.'],
   [/^['‘’“”„]/, 'text needs straight double quotes ("). Replace these.'],
   [/^(True|False|None|NaN|-?Infinity|undefined)/, 'JSON has only true, false, null and finite numbers. Use those.'],

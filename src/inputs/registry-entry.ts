@@ -78,7 +78,7 @@ export function toEntry(
   if (!result.success) addIssues(result.error.issues, whereIs, ctx)
   if (given.provider === 'command' && given.command === undefined) {
     report([], 'provider "command" has nothing to run. Add command: [program, argument, …].')
-  } else if (given.provider !== 'command' && given.command !== undefined) {
+  } else if ((given.provider ?? 'openai') === 'openai' && given.command !== undefined) {
     report(['command'], '"command" is only for that provider. Add "provider: command".')
   }
   return sound ? result.data : undefined

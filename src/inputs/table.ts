@@ -1,5 +1,6 @@
 import { addFault, addWarning, type InputContext } from './context.js'
 import { parseCsv, type CsvRecord, type Dialect } from './csv.js'
+import { FENCED } from './text.js'
 import { bareName } from './values.js'
 
 const DELIMITERS = new Map([
@@ -26,6 +27,10 @@ export function parseTable(
 ): { line: number; value: Record<string, string> }[] {
   const known = new Map(columns.map((name) => [bareName(name), name]))
   const lines = text.split('\n', LINES_SEARCHED)
+  if (text.startsWith('```')) {
+    addFault(ctx, `${file}:1`, FENCED)
+    return []
+  }
   const declared = /^"?sep=(.)"?[,;\t]*$/i.exec(lines[0] ?? '')?.[1]
   const usual = /\.tsv$/i.test(file) ? '\t' : ','
   const delimiters = declared ? [declared] : [...new Set([usual, ...DELIMITERS.keys()])]
@@ -50,6 +55,10 @@ export function parseTable(
   const named = names.findLastIndex(Boolean) + 1
   const alike = body.every(({ cells }) => cells.length === body[0]?.cells.length && !cells.slice(named).join(''))
   return body.flatMap(({ line, cells }) => {
+    if (line === body.at(-1)?.line && isTotal(cells)) {
+      addFault(ctx, `${file}:${line}`, 'the last row looks like a total. Remove it, or move it up if it is data.')
+      return []
+    }
     if (cells.length === names.length || (alike && cells.length >= named)) {
       const entries = names.flatMap((name, index) => (name ? [[name, cells[index] ?? ''] as const] : []))
       return { line, value: Object.fromEntries(entries) }
@@ -84,7 +93,8 @@ function findHeader(
   const marked = readings.find((reading) => reading.known > 0)
   if (!first || !marked || marked === first) return { header: first }
   const above = readings.filter(({ index }) => index < marked.index)
-  const isTitle = marked.known > 1 || above.every(({ filled }) => filled < marked.filled)
+  const inQuotes = lines.slice(0, marked.index).join('').split('"').length % 2 === 0
+  const isTitle = !inQuotes && (marked.known > 1 || (marked.filled > 1 && above.every(({ filled }) => filled === 1)))
   return isTitle ? { header: marked, title: first.index } : { header: first }
 }
 
@@ -98,6 +108,10 @@ function readAsHeader(line: string, index: number, delimiter: string, known: Map
     filled: names.filter(Boolean).length,
     known: names.filter((name) => known.has(bareName(name.replace(/\.[^\s,;|]+$/, '')))).length,
   }
+}
+
+function isTotal([label = '', ...rest]: string[]): boolean {
+  return /^(grand )?total:?$/i.test(label.trim()) && rest.includes('') && rest.every((cell) => !/\p{L}/u.test(cell))
 }
 
 function columnName(cell: string, known: Map<string, string>): string {

@@ -83,6 +83,11 @@ function renderer(
       return fault(source.whereIs(error.token.begin), unknown || message, message)
     }
     noteVariables(variables)
+    for (const key of template.variables) {
+      if (variables[key] !== null) continue
+      const message = `"${key}" is null, which prints as nothing. Give it a value, or leave it out if it is optional.`
+      addWarning(ctx, testCase.where, message)
+    }
     if (history.length === 0 && messages.every(({ content }) => !/\S/.test(content))) {
       return fault(file, name, `the prompt "${name}" renders to nothing. Give it text for every case.`)
     }

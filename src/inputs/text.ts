@@ -3,7 +3,9 @@ import { messageOf } from '../errors.js'
 import { addFault, shownPath, type InputContext } from './context.js'
 import { megabytes } from './limits.js'
 
-export const NOT_UTF8 = 'the file is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, "CSV UTF-8").'
+export const NOT_UTF8 =
+  'the file is not UTF-8 text, or holds a NUL character. Save it as UTF-8 (in a spreadsheet, "CSV UTF-8").'
+export const FENCED = 'this line is a Markdown code fence. Remove the ``` lines around the data.'
 
 const decoder = new TextDecoder('utf-8', { fatal: true })
 

@@ -3,6 +3,7 @@ import type { Document, ErrorCode } from 'yaml'
 import { addFault, addWarning, type InputContext } from './context.js'
 import type { Located } from './json.js'
 import { MAX_NESTING, MAX_YAML_ALIASES } from './limits.js'
+import { FENCED } from './text.js'
 import { nestsTooDeep, type KeyPath } from './values.js'
 
 const QUOTE = 'Put the value in quotes.'
@@ -35,10 +36,7 @@ export function parseYaml(text: string, file: string, ctx: InputContext): Locate
     for (const document of parseAllDocuments(text, options)) {
       // Errors after the first are mostly its echoes.
       const error = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED')
-      if (error) {
-        const cause = CAUSES[error.code] ?? 'unexpected text. Check the indentation, and quote values with punctuation.'
-        return fault(error.pos[0], cause)
-      }
+      if (error) return fault(error.pos[0], causeOf(error.code, text.split('\n')[lineAt(error.pos[0]) - 1] ?? ''))
       const slip = checkNodes(document, (offset) => {
         const message = 'YAML drops everything from " #" on as a comment. If it is part of the value, quote the value.'
         addWarning(ctx, `${file}:${lineAt(offset)}`, message)
@@ -53,6 +51,12 @@ export function parseYaml(text: string, file: string, ctx: InputContext): Locate
     return fault(0, error instanceof RangeError ? TOO_DEEP : aliases)
   }
   return values
+}
+
+function causeOf(code: ErrorCode, line: string): string {
+  if (line.startsWith('```')) return FENCED
+  if (/(^ *|[:-])\u00A0/.test(line)) return 'there is a non-breaking space. Replace it with a plain one.'
+  return CAUSES[code] ?? 'unexpected text. Check the indentation, and quote values with punctuation.'
 }
 
 /** Finds text that YAML would read as something else, and keeps as text the digits that a number would lose. */
