@@ -1,0 +1,36 @@
+import { UserError } from '../errors.js'
+import { isRecord } from './json.js'
+import { show } from './subject.js'
+
+/** A grader with nothing to compare against must not give a score: the fault is the eval's, not the model's. */
+export function misuse(grader: string, needs: string, got: unknown): UserError {
+  const absent = got == null || got === ''
+  const hint = absent ? ' Check the spelling of the field, in the case and in the eval.' : ''
+  return new UserError(`${grader} needs ${needs}, but got ${show(got)}.${hint}`)
+}
+
+export function isText(value: unknown): value is string {
+  return typeof value === 'string' && value.trim() !== ''
+}
+
+/** Each option's test, and the words for what passes it. */
+type OptionRules = Record<string, readonly [test: (value: unknown) => boolean, needs: string]>
+
+export const FIELD = [isText, 'a field name'] as const
+export const FLAG = [(value: unknown): boolean => typeof value === 'boolean', 'true or false'] as const
+export const AMOUNT = [(value: unknown): boolean => typeof value === 'number' && value >= 0, '0 or more'] as const
+
+export function oneOf(...choices: string[]): OptionRules[string] {
+  return [(value) => choices.some((choice) => choice === value), choices.map(show).join(' or ')]
+}
+
+/** Vitest does not check types, so a misspelt option would otherwise be dropped in silence. */
+export function checkOptions(grader: string, options: unknown, rules: OptionRules): void {
+  const known = Object.keys(rules).join(', ')
+  if (!isRecord(options)) throw misuse(grader, `an object of options (${known})`, options)
+  for (const [name, value] of Object.entries(options)) {
+    const rule = Object.hasOwn(rules, name) ? rules[name] : undefined
+    if (!rule) throw new UserError(`${grader} has no option "${name}". Its options are: ${known}.`)
+    if (value !== undefined && !rule[0](value)) throw misuse(grader, `${name} to be ${rule[1]}`, value)
+  }
+}

@@ -1,0 +1,39 @@
+import { UserError } from '../errors.js'
+import type { Grade } from './grade.js'
+import { compileJsonSchema, type StandardSchema } from './json-schema.js'
+import { findJson, isRecord } from './json.js'
+import { misuse } from './misuse.js'
+import { listed, replyOf, type Subject } from './subject.js'
+
+/** A zod schema, any other Standard Schema, or a JSON Schema. */
+export type Schema = StandardSchema | object
+
+export function toMatchSchema(subject: Subject, schema: Schema): Grade {
+  const { text } = replyOf(subject)
+  const validator = validatorOf(schema)
+  const json = findJson(text)
+  if (!json) return { score: 0, reason: 'the reply holds no JSON' }
+
+  const result = validator['~standard'].validate(json.value)
+  if (result instanceof Promise) {
+    // The error below is the one to report; a rejection of this would fail the whole run.
+    result.catch(() => {})
+    throw new UserError('toMatchSchema cannot run a schema whose checks are asynchronous or throw. Use defineGrader.')
+  }
+  if (!result.issues) return { score: 1, reason: 'the JSON matches the schema' }
+  const faults = result.issues.map(({ path = [], message }) => {
+    const where = path.map((step) => String(typeof step === 'object' ? step.key : step)).join('.')
+    return where ? `${where}: ${message}` : message
+  })
+  return { score: 0, reason: `the JSON does not match the schema: ${listed(faults)}` }
+}
+
+function validatorOf(schema: unknown): StandardSchema {
+  if (isStandard(schema)) return schema
+  if (isRecord(schema) && Object.keys(schema).length > 0) return compileJsonSchema(schema)
+  throw misuse('toMatchSchema', 'a zod schema or a JSON Schema', schema)
+}
+
+function isStandard(schema: unknown): schema is StandardSchema {
+  return (isRecord(schema) || typeof schema === 'function') && '~standard' in schema
+}

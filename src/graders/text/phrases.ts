@@ -1,0 +1,62 @@
+import { AUXILIARIES, BREAKS, CONDITIONS, RELATIVES } from './lexicon.js'
+import { fold, type Token, tokensOf } from './tokens.js'
+
+/** The words between two punctuation marks or conjunctions. */
+export interface Phrase {
+  /** The marks and conjunctions that lead into it, such as `[',', 'and']`. */
+  joints: string[]
+  tokens: Token[]
+  /** It is part of a question. */
+  asked: boolean
+}
+
+const STOPS = new Set(['.', '!', '?', ';', '\n', '。'])
+const CONJUNCTIONS = new Set(['and', 'that', 'as', 'since', ...BREAKS, ...RELATIVES, ...CONDITIONS])
+
+/** Idioms whose words would mislead, and layout that would read as numbers or as the end of a sentence. */
+const REWRITES: [RegExp, string][] = [
+  [/^[ \t>]*\d{1,2}[.)] (?=\S)|\[\d{1,2}\]/gm, ' '],
+  [/\b(?:e\.g|i\.e|etc|vs|approx|mrs?|ms|dr)\.(?= )/g, ' '],
+  [/\b(jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.(?= \d)/g, '$1'],
+  [/\bno\.(?= ?#?\d)/g, ' '],
+  [/",\s*"/g, '; '],
+  [/\bnot (?:only|just)\b|\bor not\b/g, ' '],
+  [/\bno longer\b/g, 'not'],
+  [/\bno one\b/g, 'nobody'],
+  [/\bnot? (?:more|later) than\b/g, 'within'],
+  [/\b(?:rather than|instead of)\b/g, 'without'],
+  [/\bno-(?=\p{L})/gu, 'non '],
+  [/\b(?:as long as|provided that|in case)\b/g, 'if'],
+  [/\bn'(?=\p{L})/gu, 'ne '],
+  [/\b(?:l|d|qu)'(?=\p{L})/gu, ' '],
+  [/ません|ない/g, ' not '],
+]
+
+/** The phrases of each sentence. */
+export function sentencesOf(text: string): Phrase[][] {
+  // A line that goes on in lower case was only wrapped.
+  const unwrapped = text.replace(/(?<=\S) ?\r?\n(?=\p{Ll})/gu, ' ')
+  const tokens = tokensOf(REWRITES.reduce((folded, [from, to]) => folded.replace(from, to), fold(unwrapped)))
+
+  const sentences: Phrase[][] = []
+  let phrases: Phrase[] = []
+  let joints: string[] | undefined = []
+  for (const [at, token] of tokens.entries()) {
+    if (STOPS.has(token.text)) {
+      if (token.text === '?') for (const phrase of phrases) phrase.asked = true
+      if (phrases.length > 0) sentences.push(phrases)
+      phrases = []
+      joints = []
+    } else if (token.kind === 'mark' || CONJUNCTIONS.has(token.text) || (token.text === 'or' && joints)) {
+      // "That" before a verb opens a relative clause.
+      const relative = token.text === 'that' && !joints && AUXILIARIES.has(tokens[at + 1]?.text ?? '')
+      joints ??= []
+      joints.push(relative ? 'which' : token.text)
+    } else {
+      if (joints) phrases.push({ joints, tokens: [], asked: false })
+      phrases.at(-1)?.tokens.push(token)
+      joints = undefined
+    }
+  }
+  return phrases.length > 0 ? [...sentences, phrases] : sentences
+}

@@ -1,0 +1,97 @@
+import { AUXILIARIES, DENIALS, EXISTENTIALS, FILLERS, NEGATIONS, PREPOSITIONS, VERBS } from './lexicon.js'
+import { isParticiple, oppositeOf, stem } from './stem.js'
+import type { Token } from './tokens.js'
+
+/** The stems that one negation applies to. */
+export type Negation = Set<string>
+
+/** A word or number that carries meaning. */
+export interface Term {
+  stem: string
+  numeric: boolean
+  unit?: string
+  /** Its place among the words of the text. */
+  position: number
+  negation?: Negation
+  /** It comes before the verb. */
+  inSubject: boolean
+  /** It is in a condition or a question, which asserts nothing. */
+  supposed: boolean
+}
+
+export interface Reading {
+  terms: Term[]
+  hasVerb: boolean
+  /** The negation still in force at the end of the phrase. */
+  open?: Negation
+}
+
+/**
+ * Reads one phrase. A negation reaches forward to the next verb, preposition or qualifier, so that in "we cannot
+ * refund an order delivered 45 days ago" the delivery still stands.
+ */
+export function readPhrase(tokens: readonly Token[], start: number, carried?: Negation): Reading {
+  const terms: Term[] = []
+  const verbAt = tokens.findIndex((_, at) => isVerb(tokens, at))
+  // Up to its first preposition, "the fee" in "the fee for this order".
+  const subject: Term[] = []
+  let subjectEnded = verbAt === -1
+  let open = carried
+  let passesVerb = false
+
+  for (const [at, token] of tokens.entries()) {
+    const word = token.text
+    const before = tokens[at - 1]?.text ?? ''
+    if (DENIALS.has(word) || NEGATIONS.has(word)) {
+      // French "ne … pas" and "neither … nor" are one negation.
+      if (!open || !['pas', 'jamais', 'nor'].includes(word)) open = new Set()
+      passesVerb = at === 0 && (DENIALS.has(word) || word === 'neither' || word === 'not')
+      continue
+    }
+    if (open && open.size > 0 && endsNegation(tokens, at, open) && !(passesVerb && at <= verbAt)) open = undefined
+    if (PREPOSITIONS.has(word) || word === 'for') subjectEnded = true
+    if (word === 'non' || FILLERS.has(word) || (AUXILIARIES.has(word) && isVerb(tokens, at))) continue
+
+    const denied = before === 'non' || (before === 'e' && tokens[at - 2]?.text === 'non') ? word : oppositeOf(word)
+    const term: Term = {
+      stem: token.kind === 'number' ? word : stem(denied ?? word),
+      numeric: token.kind === 'number',
+      unit: token.unit,
+      position: start + at,
+      inSubject: at < verbAt,
+      supposed: false,
+    }
+    // "Not unopened" cancels out, whereas "cannot refund unopened items" holds two negations.
+    const cancels = denied !== undefined && open?.size === 0 && before === 'not'
+    if (cancels) open = undefined
+    else negate(term, denied === undefined ? open : new Set())
+    if (term.negation?.size === 1 && !term.inSubject && EXISTENTIALS.has(denied ?? word)) {
+      for (const each of subject.splice(0)) if (!each.negation) negate(each, term.negation)
+    }
+    if (term.inSubject && !subjectEnded) subject.push(term)
+    terms.push(term)
+  }
+  // With nothing after it, a negation points back: "gift cards are not", "wir erstatten das nicht".
+  if (open?.size === 0 && !carried) for (const term of terms) if (!term.negation) negate(term, open)
+  return { terms, hasVerb: verbAt !== -1, open }
+}
+
+export function negate(term: Term, negation: Negation | undefined): Term {
+  term.negation = negation?.add(term.stem)
+  return term
+}
+
+export function isVerb(tokens: readonly Token[], at: number): boolean {
+  const word = tokens[at]?.text ?? ''
+  const isDate =
+    word === 'may' && [tokens[at - 1], tokens[at + 1]].some((token) => token?.kind === 'number' && !token.unit)
+  return !isDate && (AUXILIARIES.has(word) || VERBS.has(word))
+}
+
+function endsNegation(tokens: readonly Token[], at: number, open: Negation): boolean {
+  const word = tokens[at]?.text ?? ''
+  const before = tokens[at - 1]?.text ?? ''
+  if (PREPOSITIONS.has(word)) return true
+  if (isVerb(tokens, at)) return before !== 'to'
+  return open.size >= 2 && isParticiple(word) && !FILLERS.has(before) && !AUXILIARIES.has(before)
+}
