@@ -63,6 +63,14 @@ export function scoreEval(data: EvalData): EvalScores {
   return { plan, cells: cells.filter((cell) => cell.cases.some((row) => row.trials.length > 0)) }
 }
 
+/** For a caller that needs one cell of a large eval. `undefined` if the plan has no such prompt or model. */
+export function scoreCell(data: EvalData, prompt: string, model: string): CellScores | undefined {
+  const planned = data.plan.models.find(({ name }) => name === model)
+  return planned && data.plan.prompts.some(({ name }) => name === prompt)
+    ? cellScorer(data)(prompt, planned)
+    : undefined
+}
+
 export function findCell(scores: EvalScores, prompt: string, model: string): CellScores | undefined {
   return scores.cells.find((cell) => cell.prompt === prompt && cell.model === model)
 }

@@ -121,9 +121,9 @@ export interface Verdict {
   kind: 'winner' | 'cannot-tell' | 'these-cases' | 'undecided' | 'single'
   /** The prompt with the highest mean, which alone proves nothing. */
   leader: string | null
-  /** The leader and those that it does not clearly beat, best first. */
+  /** The winner alone, or else the leader and those not clearly behind it, best first. */
   contenders: string[]
-  /** Those that the leader clearly beats, best first. */
+  /** Best first. Without a winner, a prompt is clearly behind only if the leader beats it after Holm's correction. */
   behind: string[]
   /** Of several contenders; `null` when a price is unknown or they cost the same. */
   cheapest: string | null
@@ -170,6 +170,7 @@ export interface Caveat {
     | 'judge-decides'
     | 'judge-is-candidate'
     | 'judge-biased'
+    | 'ungated'
   /** A `warning` could change a conclusion. A `note` says what the numbers are. */
   level: 'warning' | 'note'
   message: string

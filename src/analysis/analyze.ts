@@ -1,0 +1,112 @@
+import { FORMAT_VERSION } from '../store/format.js'
+import type { EvalData, RunData, Spending } from '../store/run-data.js'
+import { caveatsOf } from './caveats.js'
+import { analyzeCell } from './cell.js'
+import { byText, groupBy, sortedUnique, sumOf } from './collections.js'
+import { compareCells } from './comparisons.js'
+import { whyNoGate } from './completeness.js'
+import { combineShares, summarizeCriteria } from './criteria.js'
+import { acrossModels, paretoFrontier } from './frontier.js'
+import { checkPairwiseJudges, judgeAgreement } from './judge-checks.js'
+import { duelsOf, summarizeDuel } from './pairwise.js'
+import { judgeRegressions } from './regression.js'
+import { scoreEval } from './scores.js'
+import { statusOf } from './status.js'
+import type { CellSummary, EvalSummary, GateSummary, Summary } from './summary.js'
+import { decideVerdict } from './verdict.js'
+
+export function analyzeEval(data: EvalData): EvalSummary {
+  const { plan } = data
+  const scores = scoreEval(data)
+  const analyzed = scores.cells.map((cell) => analyzeCell(plan, cell))
+  const cells = analyzed.map(({ summary }) => summary)
+  const criteria = summarizeCriteria(scores)
+  const contests = plan.models
+    .map((model) => ({ model, cells: analyzed.filter(({ summary }) => summary.model === model.name) }))
+    .filter((contest) => contest.cells.length > 0)
+    .map((contest) => ({ ...contest, plan, criteria, comparisons: compareCells(plan, contest.cells) }))
+  const verdicts = contests.map(decideVerdict)
+  const duels = duelsOf(data, scores)
+
+  const findings = {
+    name: plan.name,
+    file: plan.file,
+    prompts: plan.prompts.map(({ name }) => name),
+    models: plan.models.map(({ name, simulated, trials }) => ({ name, simulated, trials })),
+    cases: plan.cases.map(({ id, category, tags }) => ({ id, category: category ?? null, tags })),
+    criteria,
+    filter: plan.filter,
+    shard: plan.shard ? { index: plan.shard.index, count: plan.shard.count } : null,
+    maxErrorRate: plan.maxErrorRate,
+    cells,
+    comparisons: contests.flatMap(({ comparisons }) => comparisons),
+    verdicts,
+    acrossModels: acrossModels(cells, verdicts),
+    pareto: paretoFrontier(cells),
+    gated: plan.gates.length > 0 || data.baseline !== null || plan.criteria.some(({ required }) => required),
+    baseline: data.baseline?.source ?? null,
+    regressions: judgeRegressions(data, scores),
+    weightShares: combineShares(cells),
+    pairwise: duels.map((duel) => summarizeDuel(data, duel)),
+    pairwiseJudges: checkPairwiseJudges(duels.flatMap(({ records }) => records)),
+    judgeAgreement: judgeAgreement(scores, criteria, data.labels),
+    ...recordedLate(data, cells),
+  }
+  return { ...findings, caveats: caveatsOf(plan, findings, analyzed) }
+}
+
+/** `analyze` may return an analysis made once the eval's trials were in. What came later is read again. */
+export function analyzeRun(run: RunData, analyze: (data: EvalData) => EvalSummary = analyzeEval): Summary {
+  const evals = [...run.evals.values()]
+    .sort((a, b) => byText(a.plan.file, b.plan.file) || byText(a.plan.name, b.plan.name))
+    .map((data) => {
+      const summary = analyze(data)
+      return { ...summary, ...recordedLate(data, summary.cells) }
+    })
+  const candidate = addSpending(evals.map(({ spending }) => spending.candidate))
+  const judge = addSpending(evals.map(({ spending }) => spending.judge))
+  return {
+    formatVersion: FORMAT_VERSION,
+    id: run.id,
+    ...statusOf(run, evals),
+    requests: { sent: candidate.sent + judge.sent, cached: candidate.cached + judge.cached },
+    spending: { candidate, judge },
+    stopped: run.stopped,
+    problems: sortedUnique(run.problems),
+    warnings: sortedUnique(run.warnings),
+    evals,
+  }
+}
+
+function recordedLate(data: EvalData, cells: CellSummary[]): Pick<EvalSummary, 'gates' | 'warnings' | 'spending'> {
+  const { candidate, judge } = data.spending
+  return {
+    gates: gatesOf(data, cells),
+    warnings: sortedUnique(data.warnings),
+    spending: { candidate: addSpending([candidate]), judge: addSpending([judge]) },
+  }
+}
+
+function gatesOf({ plan, gates }: EvalData, cells: CellSummary[]): GateSummary[] {
+  const keyOf = ({ name, model }: { name: string; model: string }): string => `${name}\0${model}`
+  const records = groupBy(gates, keyOf)
+  const known = groupBy([...plan.gates, ...gates.toSorted((a, b) => byText(keyOf(a), keyOf(b)))], keyOf)
+  return [...known].map(([key, [gate]]) => {
+    const { name, model } = gate!
+    // Of two gates with one name, a pass must not hide a failure.
+    const record = records.get(key)?.find(({ status }) => status !== 'passed') ?? records.get(key)?.[0]
+    if (record) return { name, model, status: record.status, reason: record.reason }
+    const counts = cells.filter((cell) => cell.model === model).map((cell) => cell.trials)
+    return { name, model, status: 'undecided', reason: whyNoGate(plan, counts) ?? 'The gate did not run.' }
+  })
+}
+
+function addSpending(parts: Spending[]): Spending {
+  const spentUsd = sumOf(parts, (part) => part.spentUsd ?? 0)
+  return {
+    sent: sumOf(parts, (part) => part.sent),
+    cached: sumOf(parts, (part) => part.cached),
+    // The last digits of a running total depend on the order in which replies arrived.
+    spentUsd: parts.some((part) => part.spentUsd === null) ? null : Number(spentUsd.toPrecision(10)),
+  }
+}

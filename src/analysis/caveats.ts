@@ -1,0 +1,131 @@
+import type { EvalPlan } from '../store/plan.js'
+import type { AnalyzedCell } from './cell.js'
+import { sortedUnique, sumOf } from './collections.js'
+import { whyNotRun, whyPending } from './completeness.js'
+import { outcomeCaveats } from './outcomes.js'
+import { LEVEL } from './sample.js'
+import type { Caveat, EvalSummary, PairwiseJudge } from './summary.js'
+import { counted, formatCount, formatPercent, listed, phraseP } from './wording.js'
+
+type Findings = Omit<EvalSummary, 'caveats'>
+type Draft = [kind: Caveat['kind'], level: Caveat['level'], message: string | false | null]
+
+/** Warnings first. */
+export function caveatsOf(plan: EvalPlan, findings: Findings, cells: readonly AnalyzedCell[]): Caveat[] {
+  const drafts = [...aboutData(plan, findings, cells), ...aboutJudges(plan, findings), aboutGating(findings)]
+  const caveats = drafts.flatMap(([kind, level, message]) => (message ? { kind, level, message } : []))
+  const all = [...caveats, ...outcomeCaveats(cells, findings.verdicts)]
+  return [...all.filter(({ level }) => level === 'warning'), ...all.filter(({ level }) => level === 'note')]
+}
+
+function aboutData({ filter, shard }: EvalPlan, findings: Findings, cells: readonly AnalyzedCell[]): Draft[] {
+  const { models, criteria, pairwiseJudges, weightShares } = findings
+  const counts = findings.cells.map((cell) => cell.trials)
+  const errors = sumOf(counts, (one) => one.errors)
+  const planned = sumOf(counts, (one) => one.planned)
+  const pending = whyPending(counts)
+  const simulated = sortedUnique([
+    ...models.filter((model) => model.simulated).map(({ name }) => name),
+    ...[...criteria.flatMap(({ judges }) => judges), ...pairwiseJudges]
+      .filter((one) => one.simulated)
+      .map(({ model }) => model),
+  ])
+  const unscored = sumOf(
+    cells.flatMap(({ scores }) => scores.cases),
+    (row) => row.trials.filter(({ state, total }) => state === 'scored' && total === null).length,
+  )
+  return [
+    [
+      'simulated',
+      'note',
+      simulated.length > 0 && `Simulated, so no evidence about any real model: ${listed(simulated)}.`,
+    ],
+    ['filtered', 'note', filter !== null && `Filtered (${filter}): these results cover only part of the eval.`],
+    [
+      'shard',
+      'note',
+      !!shard && `Shard ${shard.index} of ${shard.count}: nothing is decided until \`promptbench merge\`.`,
+    ],
+    ['not-run', 'warning', whyNotRun(counts)],
+    [
+      'errors',
+      'warning',
+      errors > 0 && `${formatCount(errors)} of ${counted(planned, 'trial')} erred. Errors are left out of the scores.`,
+    ],
+    [
+      'pending',
+      'warning',
+      pending &&
+        `${pending} The scores lack ${formatPercent(weightShares.pending)} of the weight; see \`promptbench export-review\`.`,
+    ],
+    [
+      'unscored',
+      'warning',
+      unscored > 0 &&
+        `${counted(unscored, 'reply has', 'replies have')} no score, because no criterion with a weight was checked.`,
+    ],
+  ]
+}
+
+function aboutJudges(plan: EvalPlan, { criteria, pairwiseJudges, verdicts, weightShares }: Findings): Draft[] {
+  const judges = [...criteria.flatMap((criterion) => criterion.judges), ...pairwiseJudges].map(({ model }) => model)
+  const alsoCandidates = sortedUnique(judges).filter((judge) =>
+    plan.models.some(({ name, id }) => judge === name || judge === id),
+  )
+  const unjudged = criteria
+    .filter(({ source, judges }) => source === 'judge' && judges.length === 0)
+    .map(({ name }) => name)
+  const rests = [
+    weightShares.judge > 0 && `${formatPercent(weightShares.judge)} of the score rests on a judge`,
+    weightShares.labels > 0 && `${formatPercent(weightShares.labels)} of the score rests on labels`,
+  ].filter((part) => part !== false)
+  return [
+    [
+      'unjudged',
+      'warning',
+      weightShares.unjudged > 0 &&
+        `Judges are off, so the scores are partial: they lack ${formatPercent(weightShares.unjudged)} of the weight${unjudged.length > 0 ? ` (${listed(unjudged)})` : ''}.`,
+    ],
+    ['judged', 'note', rests.length > 0 && `${listed(rests)}.`],
+    ...verdicts.map(({ model, deterministic }): Draft => [
+      'judge-decides',
+      'warning',
+      deterministic && `The verdict on ${model} depends on a judge or on labels. ${deterministic.reason}`,
+    ]),
+    ...alsoCandidates.map((model): Draft => [
+      'judge-is-candidate',
+      'warning',
+      `${model} is both a judge and a candidate, and models tend to favour their own replies.`,
+    ]),
+    ...pairwiseJudges.flatMap(aboutBias),
+  ]
+}
+
+function aboutBias(checked: PairwiseJudge): Draft[] {
+  const { judge, pairs, alwaysFirst, alwaysSecond, positionLean, lengthLean, biased } = checked
+  const { longer, shorter } = lengthLean
+  const [place, times] = alwaysFirst > alwaysSecond ? ['first', alwaysFirst] : ['second', alwaysSecond]
+  return [
+    [
+      'judge-biased',
+      'warning',
+      biased &&
+        `The judge ${judge} is biased by position: in ${formatCount(times)} of ${counted(pairs, 'pair')} it chose whichever reply was shown ${place} (${phraseP(positionLean.p)}). Those count as ties.`,
+    ],
+    [
+      'judge-biased',
+      'note',
+      longer > shorter &&
+        lengthLean.p <= LEVEL &&
+        `The judge ${judge} chose the longer reply in ${formatCount(longer)} of ${counted(longer + shorter, 'decided pair')} (${phraseP(lengthLean.p)}).`,
+    ],
+  ]
+}
+
+function aboutGating({ gated }: Findings): Draft {
+  return [
+    'ungated',
+    'note',
+    !gated && 'Nothing is gated: no score can fail this eval. Add a gate, or record a baseline with -u.',
+  ]
+}
