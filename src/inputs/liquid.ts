@@ -84,6 +84,7 @@ export function explain(error: LiquidError): string {
     const limits = `${MAX_RENDER_CHARACTERS.toLocaleString('en-US')} characters or ${MAX_RENDER_MS / 1000} s`
     return `rendering goes over the limit of ${limits}. Shorten its loops or its values.`
   }
+  if (error.message.includes('call stack')) return 'the tags nest too deeply. Flatten them.'
   const what = error.message.replace(/, line:\d+, col:\d+$/, '').replace(/\s+/g, ' ')
   return `${what}. Correct the Liquid, or put literal braces between {% raw %} and {% endraw %}.`
 }

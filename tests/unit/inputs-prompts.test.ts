@@ -43,6 +43,7 @@ describe('values', () => {
     ['{% if question == "no" %}x{% endif %}', 'renders to nothing'],
     ['{% for i in (1..999999999) %}x{% endfor %}', 'over the limit'],
     [`{% for i in (1..99999) %}${'x'.repeat(999)}{% endfor %}`, 'over the limit'],
+    ['{% if question %}'.repeat(20_000), 'nest too deeply'],
     ['{% include question %}', 'needs a fixed name'],
     ['{% layout "x" %}', 'cannot be used here'],
     ['{% liquid\ninclude "x"\n%}', 'cannot be used here'],
@@ -50,7 +51,7 @@ describe('values', () => {
     ["{% role 'user' %}{% role 'system' %}x{% endrole %}{% endrole %}", 'inside another role'],
     ['a\n{{ question', 'a.eval.ts (prompt "a", line 2): output'],
     [' \n', 'the prompt is empty'],
-  ])('fault %#: %.40s', async (template, fault) => {
+  ])('fault %#', async (template, fault) => {
     const ctx = inputFiles()
     expect(await render(template, { input: { question: 'q' }, expected: 'e', note: 'n' }, ctx)).toBeUndefined()
     expect(ctx.faults).toEqual([expect.stringContaining(fault)])
