@@ -19,7 +19,7 @@ export function wordFinding(kind: Regression['kind'], match: Match, change: Chan
     case 'grading-changed':
       return `The grading changed: the replies are the baseline's, but ${quoted(match.regraded.map(({ name }) => name))} scored them differently. The score went ${moved}.`
     case 'improved':
-      return `The score improved ${moved}. Run with -u to hold later changes to it.`
+      return `The score improved ${moved}.`
     case 'not-measured':
       return `Not measured again: every reply came from the cache. The score went ${moved}. ${match.sameReplies ? 'PROMPTBENCH_FORCE=1 asks the model anew.' : blindSpot(change)}`
     case 'undecided':
@@ -30,12 +30,14 @@ export function wordFinding(kind: Regression['kind'], match: Match, change: Chan
 }
 
 /** `source` is `ref:path` when the baseline came from git, where rewriting the branch's own is not enough. */
-export function wordAdvice(kind: Regression['kind'], source: string): string {
+export function wordAdvice(kind: Regression['kind'], source: string): string[] {
+  if (kind === 'held' || kind === 'not-measured' || kind === 'undecided') return []
+  if (kind === 'improved' || kind === 'new') return ['Run with -u to hold later changes to this level.']
   const when = kind === 'drift' ? 'To accept the new level' : 'If this is intended'
   const accept = source.includes(':')
     ? ` This run reads ${source}, so also set PROMPTBENCH_ACCEPT_BASELINE=1 for this change.`
     : ''
-  return `${when}, record a new baseline with \`vitest run --project evals -u\` and commit it.${accept}`
+  return [`${when}, record a new baseline with \`vitest run --project evals -u\` and commit it.${accept}`]
 }
 
 export function wordWarnings(match: Match, change: Change, test: CellTest): string[] {

@@ -44,21 +44,22 @@ export function judgeRegressions(data: EvalData, scores: EvalScores): Regression
   const reported = found.map((finding) => {
     const decider = deciding.find((other) => isSameCell(other, finding))
     if (decider && (STATUS[decider.kind] !== 'passed' || finding.kind === 'undecided')) return conclude(decider)
-    return STATUS[finding.kind] === 'failed' ? accept(finding) : conclude(finding)
+    return accept(finding)
   })
   const lost = deciding.filter((finding) => !found.some((other) => isSameCell(other, finding)))
   return [...reported, ...lost.map((finding) => conclude(finding))]
 }
 
 function conclude({ text, ...finding }: Finding, source = ''): Regression {
-  const status = STATUS[finding.kind]
-  const advice = status === 'failed' ? [wordAdvice(finding.kind, source)] : []
-  return { ...finding, status, accepted: false, reason: [text, ...advice, ...finding.warnings].join(' ') }
+  const reason = [text, ...wordAdvice(finding.kind, source), ...finding.warnings].join(' ')
+  return { ...finding, status: STATUS[finding.kind], accepted: false, reason }
 }
 
+/** There is a new baseline already, so no advice to record one. */
 function accept({ text, ...finding }: Finding): Regression {
-  const reason = ['Accepted with the new baseline.', text, ...finding.warnings].join(' ')
-  return { ...finding, status: 'passed', accepted: true, reason }
+  const accepted = STATUS[finding.kind] === 'failed'
+  const reason = [...(accepted ? ['Accepted with the new baseline.'] : []), text, ...finding.warnings].join(' ')
+  return { ...finding, status: 'passed', accepted, reason }
 }
 
 function findAll(baseline: Baseline, scores: EvalScores): Finding[] {
@@ -85,7 +86,7 @@ function findAll(baseline: Baseline, scores: EvalScores): Finding[] {
 /** What can be compared of a cell, or the finding that nothing can. */
 function prepare(baseline: Baseline, { plan }: EvalScores, cell: CellScores): Match | Finding {
   const stored = baseline.cells.find((other) => isSameCell(other, cell))
-  if (!stored) return uncompared(cell, 'new', 'Not in the baseline, so not gated. Run with -u to add it.')
+  if (!stored) return uncompared(cell, 'new', 'New since the baseline, so there is nothing to compare it with.')
   const incomplete = whyIncomplete(plan, cell)
   if (incomplete) return uncompared(cell, 'undecided', incomplete)
   const match = matchCell(plan, cell, stored)

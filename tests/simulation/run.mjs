@@ -1,0 +1,69 @@
+// Prints the tables of docs/statistics.md. It reads the built package, so run `npm run build` first.
+import { judgeRegressions, toBaseline } from '../../dist/src/analysis/regression.js'
+import { scoreEval } from '../../dist/src/analysis/scores.js'
+import { compare, interval } from '../../dist/src/stats/index.js'
+import { applyRecord, emptyRun } from '../../dist/src/store/run-data.js'
+import { blocks, differenceCoverage, meanCoverage, winners } from './experiments.mjs'
+import { EDITS, POPULATIONS } from './world.mjs'
+
+const product = { applyRecord, compare, emptyRun, interval, judgeRegressions, scoreEval, toBaseline }
+const COLUMNS = ['alike', 'varied', 'polarised']
+
+const percent = (share) => `${(100 * share).toFixed(1)}%`
+const printRow = (cells) => console.log(`| ${cells.join(' | ')} |`)
+
+function printHead(titles) {
+  console.log()
+  printRow(titles)
+  console.log(`|${'---|'.repeat(titles.length)}`)
+}
+
+function printCoverage(cases) {
+  const settings = Object.values(POPULATIONS).flatMap((population) =>
+    [1, 5].map((trials) => ({ runs: 1000, population, cases, trials })),
+  )
+  const cells = [meanCoverage, differenceCoverage].flatMap((experiment) => {
+    const rates = settings.map((setting) => experiment(product, setting))
+    return [rates.reduce((total, rate) => total + rate) / rates.length, Math.min(...rates)]
+  })
+  printRow([cases, ...cells.map(percent)])
+}
+
+function printRates(title, experiment, rows) {
+  printHead([title, 'Runs', ...COLUMNS])
+  for (const [name, setting] of Object.entries(rows)) {
+    const rates = COLUMNS.map((column) => experiment(product, { ...setting, population: POPULATIONS[column] }))
+    printRow([name, setting.runs, ...rates.map(percent)])
+  }
+}
+
+printHead(['Cases', 'Mean: average', 'Mean: worst', 'Difference: average', 'Difference: worst'])
+for (const cases of [5, 20, 100]) printCoverage(cases)
+
+printRates('False winner', winners, {
+  'Six equal prompts': { runs: 2000, tied: 6 },
+  'Two tied leaders, four far behind': { runs: 2000, tied: 2, behind: 4 },
+})
+
+printRates('False block', blocks, {
+  'One reworded cell': { runs: 2000 },
+  '30 cells, two reworded': { runs: 500, cells: 30, changed: 2 },
+  '12 cells, all reworded': { runs: 500, changed: 12 },
+})
+
+printRates('Caught, one changed cell', blocks, {
+  'Drop of 0.10': { runs: 1000, edit: EDITS.drop(0.1) },
+  'Drop of 0.20': { runs: 1000, edit: EDITS.drop(0.2) },
+  'One case breaks': { runs: 1000, edit: EDITS.breakEasiest },
+})
+
+printRates('Weak spots: blocked', blocks, {
+  'Two cases trade places at an equal mean': { runs: 1000, edit: EDITS.trade },
+  "The same, with `onCollapse: 'warn'`": { runs: 1000, edit: EDITS.trade, onCollapse: 'warn' },
+  'One case breaks, 3 changed cells': { runs: 500, edit: EDITS.breakEasiest, changed: 3 },
+  'One case breaks, 12 changed cells': { runs: 300, edit: EDITS.breakEasiest, changed: 12 },
+  'The same, with a baseline of 10 trials': { runs: 300, edit: EDITS.breakEasiest, changed: 12, baselineTrials: 10 },
+  'Drop of 0.20, 12 changed cells': { runs: 300, edit: EDITS.drop(0.2), changed: 12 },
+  'Drop of 0.20, one trial a case': { runs: 1000, edit: EDITS.drop(0.2), trials: 1 },
+  'Harmless rewording in 10 evals at once': { runs: 300, evals: 10 },
+})
