@@ -123,7 +123,7 @@ export interface Verdict {
   leader: string | null
   /** The winner alone, or else the leader and those not clearly behind it, best first. */
   contenders: string[]
-  /** Best first. Without a winner, a prompt is clearly behind only if the leader beats it after Holm's correction. */
+  /** Those that the leader beats at p ≤ 0.05, uncorrected and however errors count, best first. */
   behind: string[]
   /** Of several contenders; `null` when a price is unknown or they cost the same. */
   cheapest: string | null

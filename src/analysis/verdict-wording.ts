@@ -13,8 +13,6 @@ export interface Lead {
   isSignificant: boolean
   /** Significant however the errors count. */
   stands: boolean
-  /** Stands after Holm's correction too. */
-  isClear: boolean
 }
 
 type Facts = Omit<Verdict, 'model' | 'winner' | 'reason'>
@@ -51,6 +49,6 @@ function wordCannotTell({ leader, contenders, behind, cheapest, mde, cases }: Fa
     cheapest !== null && `Cheapest${behind.length > 0 ? ' of the rest' : ''}: ${cheapest}.`,
     cases < FEWEST_CASES
       ? `With ${counted(cases, 'case')} no winner is possible; it takes ${FEWEST_CASES}.`
-      : !isDownToErrors && mde !== null && `Smallest detectable difference: ${formatScore(mde)}.`,
+      : !isDownToErrors && mde !== null && `Smallest reliably detectable difference: ${formatScore(mde)}.`,
   )
 }

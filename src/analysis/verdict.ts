@@ -34,8 +34,7 @@ export function decideVerdict(contest: Contest): Verdict {
       kind = 'these-cases'
   }
 
-  const behind =
-    kind === 'undecided' ? [] : leads.filter((lead) => kind === 'winner' || lead.isClear).map((lead) => lead.rival)
+  const behind = kind === 'undecided' ? [] : leads.filter((lead) => lead.stands).map((lead) => lead.rival)
   const contenders = (leader ? [leader, ...rivals] : [])
     .map(({ summary }) => summary)
     .filter(({ prompt }) => !behind.includes(prompt))
@@ -66,14 +65,12 @@ function leadOver(leader: AnalyzedCell, rival: AnalyzedCell, comparisons: readon
   const names = [leader.summary.prompt, rival.summary.prompt]
   const pair = comparisons.find(({ a, b }) => names.includes(a) && names.includes(b))
   const lead = { rival: rival.summary.prompt, errors: leader.sample.errors + rival.sample.errors }
-  if (!pair) return { ...lead, paired: null, isSignificant: false, stands: false, isClear: false }
+  if (!pair) return { ...lead, paired: null, isSignificant: false, stands: false }
   const { mean, low, high } = pair.diff
   const diff = pair.b === names[0] ? pair.diff : { mean: 0 - mean, low: 0 - high, high: 0 - low }
   const isSignificant = diff.mean > 0 && pair.p <= LEVEL
-  // The leader was picked for looking best, so without the correction some equal rival would often seem behind.
-  const isClear = pair.better === names[0]
-  const stands = isClear || (isSignificant && survivesErrors(leader.sample, rival.sample, seed))
-  return { ...lead, paired: { diff, p: pair.p, mde: pair.mde }, isSignificant, stands, isClear }
+  const stands = isSignificant && (pair.better !== null || survivesErrors(leader.sample, rival.sample, seed))
+  return { ...lead, paired: { diff, p: pair.p, mde: pair.mde }, isSignificant, stands }
 }
 
 function cheapestOf(cells: CellSummary[]): string | null {
