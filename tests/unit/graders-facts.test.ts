@@ -78,6 +78,13 @@ const REPLIES: [reply: string, stated: string[], unstated: string[]][] = [
   ['If the item is defective, we will refund it.', ['defective items are refunded'], ['the item is defective']],
   ['We cannot confirm that the parcel was delivered.', [], ['the parcel was delivered']],
   ['It is unclear whether the seal was broken.', ['unclear whether the seal was broken'], ['the seal was broken']],
+  ['A full refund cannot be approved.', ['no full refund'], ['full refund']],
+  ['Refund approved: no. Restocking fee: none.', ['no restocking fee'], ['the refund is approved']],
+  ['It is false that refunds are permitted.', [], ['refunds are permitted']],
+  ['The carrier failed to deliver the parcel.', ['the parcel was not delivered'], ['the parcel was delivered']],
+  ['Tracking shows that the parcel was delivered.', ['tracking shows the parcel was delivered'], []],
+  ['It was placed on 2026-03-04.', ['placed on March 4, 2026'], ['placed on 2026-04-03']],
+  ['The price is one hundred and twenty-five dollars.', ['the price is $125'], ['the price is $100']],
   ['Was the parcel delivered?', [], ['the parcel was delivered']],
   ['The policy says that refunds are permitted.', ['refunds are permitted'], []],
 

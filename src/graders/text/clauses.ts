@@ -53,7 +53,7 @@ function groupsOf(parts: readonly Part[]): Part[][] {
   let mainAt = -1
   for (const part of parts) {
     const main = isMain(part)
-    if (breaks(part) || (main && mainAt !== -1)) {
+    if (breaks(part) || (main && mainAt !== -1 && !isReported(part, group.at(-1)))) {
       const moved = breaks(part) ? [] : group.splice(cutOf(group, mainAt, part))
       groups.push(group)
       group = moved
@@ -72,6 +72,11 @@ function cutOf(group: readonly Part[], mainAt: number, next: Part): number {
   // In "A is free, and B and C are not", B belongs with C.
   const cut = group.findIndex(({ joints }, at) => at > mainAt && joints[0] === ',' && joints[1] === 'and')
   return cut === -1 ? group.length : cut
+}
+
+/** "Tracking shows that it arrived" is one statement, as it is without the "that". */
+function isReported({ joints }: Part, before: Part | undefined): boolean {
+  return joints.includes('that') && before !== undefined && isVerb(before.tokens, before.tokens.length - 1)
 }
 
 function breaks({ joints }: Phrase): boolean {

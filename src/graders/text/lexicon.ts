@@ -60,7 +60,7 @@ export const DENIALS = words('no none nothing nobody kein keine keinen keiner au
 /** Predicates whose negation denies the subject: "a fee does not apply" says "no fee". */
 export const EXISTENTIALS = words(`
   apply applied applicable exist charged deducted due owed available offered possible issued given provided required
-  needed necessary allowed permitted`)
+  needed necessary allowed permitted approved granted warranted justified`)
 
 /** Negative words that the rule for "un-" and "non-" does not find, by what they deny. */
 export const OPPOSITES = variants(`
@@ -81,6 +81,10 @@ export const IRREGULARS = variants(`
 export const UNITS = variants(`
   $=dollar,dollars,usd €=euro,euros,eur £=gbp ¥=yen,jpy %=percent
   minute=minute,minutes hour=hour,hours day=day,days week=week,weeks month=month,months year=year,years`)
+
+export const MONTHS = [
+  ...words('january february march april may june july august september october november december'),
+]
 
 export const NUMBER_WORDS: ReadonlyMap<string, number> = new Map([
   ...[

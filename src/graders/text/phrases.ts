@@ -1,4 +1,4 @@
-import { AUXILIARIES, BREAKS, CONDITIONS, RELATIVES } from './lexicon.js'
+import { AUXILIARIES, BREAKS, CONDITIONS, MONTHS, RELATIVES } from './lexicon.js'
 import { fold, type Token, tokensOf } from './tokens.js'
 
 /** The words between two punctuation marks or conjunctions. */
@@ -15,12 +15,21 @@ const CONJUNCTIONS = new Set(['and', 'that', 'as', 'since', ...BREAKS, ...RELATI
 
 /** Idioms whose words would mislead, and layout that would read as numbers or as the end of a sentence. */
 const REWRITES: [RegExp, string][] = [
+  // As bare numbers, a month and a day could change places.
+  ...MONTHS.map((month, at): [RegExp, string] => [
+    new RegExp(String.raw`\b(\d{4})-0?${at + 1}-(\d\d)\b`, 'g'),
+    `$1 ${month} $2`,
+  ]),
   [/^[ \t>]*\d{1,2}[.)] (?=\S)|\[\d{1,2}\]/gm, ' '],
   [/\b(?:e\.g|i\.e|etc|vs|approx|mrs?|ms|dr)\.(?= )/g, ' '],
   [/\b(jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.(?= \d)/g, '$1'],
   [/\bno\.(?= ?#?\d)/g, ' '],
   [/",\s*"/g, '; '],
   [/\bnot (?:only|just)\b|\bor not\b/g, ' '],
+  [/: ?(?:no|none)(?=[.,;\n]|$)/g, ' not'],
+  [/\b(?:false|untrue) that\b/g, 'not true that'],
+  [/\bfail(?:s|ed)? to\b/g, 'did not'],
+  [/\b(hundred|thousand) and\b/g, '$1'],
   [/\bno longer\b/g, 'not'],
   [/\bno one\b/g, 'nobody'],
   [/\bnot? (?:more|later) than\b/g, 'within'],

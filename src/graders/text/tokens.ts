@@ -7,6 +7,8 @@ export interface Token {
   text: string
   /** A number's currency, percent sign or span of time. */
   unit?: string
+  /** A number written in words. */
+  spelled?: boolean
 }
 
 /** Scripts written without spaces, in which each character is taken for a word. */
@@ -64,9 +66,8 @@ function addWord(tokens: Token[], word: string): void {
   const unit = UNITS.get(word)
 
   if (last && scale) last.text = String(Number((Number(last.text) * scale).toPrecision(15)))
-  else if (last && value && value < 10 && /^[2-9]0$/.test(last.text) && !last.unit)
-    last.text = `${last.text[0]}${value}`
-  else if (value !== undefined) tokens.push({ kind: 'number', text: String(value) })
+  else if (last?.spelled && value && hasRoomFor(Number(last.text), value)) last.text = String(Number(last.text) + value)
+  else if (value !== undefined) tokens.push({ kind: 'number', text: String(value), spelled: true })
   // A currency becomes part of its number, so that "$40" and "40 dollars" read alike.
   else if (last && unit?.length === 1) last.unit = unit
   else {
@@ -75,4 +76,9 @@ function addWord(tokens: Token[], word: string): void {
     if (unit && counted?.kind === 'number') counted.unit ??= unit
     tokens.push({ kind: 'word', text: word })
   }
+}
+
+/** "Twenty-five" and "one hundred twelve" are one number each; "ten five" is two. */
+function hasRoomFor(sofar: number, next: number): boolean {
+  return sofar >= 20 && sofar % (next < 10 ? 10 : 100) === 0
 }
