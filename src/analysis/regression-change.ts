@@ -5,8 +5,7 @@ import { effectInterval } from '../stats/within-case.js'
 import { criterionScores, totals, type Match } from './regression-match.js'
 import type { Change } from './regression-result.js'
 import type { CellTest } from './regression-tests.js'
-
-const ROUNDING = 1e-9
+import { ROUNDING } from './sample.js'
 
 export function describeChange(match: Match, { pMean, pCollapse, pAdjusted, meanLevel }: CellTest): Change {
   const { before, after } = totals(match, null)

@@ -3,6 +3,7 @@ import type { Baseline, BaselineCase, BaselineCell } from '../store/baselines.js
 import { FORMAT_VERSION } from '../store/format.js'
 import type { EvalPlan } from '../store/plan.js'
 import type { EvalData } from '../store/run-data.js'
+import { byText } from './collections.js'
 import type { CaseScores, CellScores, EvalScores } from './scores.js'
 
 export const NO_REPLY = '-'
@@ -55,9 +56,4 @@ function scoresOf(row: CaseScores, criterion: number): (number | null)[] {
     const result = trial.criteria[criterion]
     return result?.state === 'scored' ? Math.round(result.score * 1e4) / 1e4 : null
   })
-}
-
-/** By code unit, since the locale differs between machines. */
-function byText(a: string, b: string): number {
-  return a < b ? -1 : Number(a > b)
 }

@@ -2,13 +2,14 @@ import type { Interval } from '../stats/matrix.js'
 import type { Match } from './regression-match.js'
 import type { Change, Regression } from './regression-result.js'
 import type { CellTest } from './regression-tests.js'
+import { counted, formatScore, formatSigned, listed } from './wording.js'
 
-const MOST_NAMED = 10
-const MOST_DETAILED = 5
+const MOST_NAMED = 20
+const MOST_DETAILED = 6
 
 /** What was found in a cell that was compared. */
 export function wordFinding(kind: Regression['kind'], match: Match, change: Change): string {
-  const moved = `from ${fixed(change.before)} to ${fixed(change.after)} (${range(change.diff)} on these ${count(change.cases, 'case')})`
+  const moved = `from ${formatScore(change.before)} to ${formatScore(change.after)} (${range(change.diff)} on these ${counted(change.cases, 'case')})`
   switch (kind) {
     case 'drop':
       return `The score fell ${moved}. ${whatFell(change)}`
@@ -64,19 +65,15 @@ export function wordWarnings(match: Match, change: Change, test: CellTest): stri
   ]
 }
 
-export function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? '' : 's'}`
-}
-
 export function quoted(names: string[]): string {
-  return shortList(
+  return listed(
     names.map((name) => `"${name}"`),
     MOST_NAMED,
   )
 }
 
 export function listing(title: string, names: string[]): string[] {
-  return names.length > 0 ? [`${title}: ${shortList(names, MOST_NAMED)}.`] : []
+  return names.length > 0 ? [`${title}: ${listed(names, MOST_NAMED)}.`] : []
 }
 
 function whatFell(change: Change): string {
@@ -86,35 +83,21 @@ function whatFell(change: Change): string {
     ({ name, diff }) => `"${name}" (${range(diff)})`,
   )
   const cases = `Cases: ${fallenCases(change)}.`
-  return criteria.length > 0 ? `Criteria: ${shortList(criteria, MOST_DETAILED)}. ${cases}` : cases
+  return criteria.length > 0 ? `Criteria: ${listed(criteria, MOST_DETAILED)}. ${cases}` : cases
 }
 
 function fallenCases({ regressedCases }: Change): string {
-  return shortList(
-    regressedCases.map(({ id, before, after }) => `${id} (${fixed(before)} → ${fixed(after)})`),
+  return listed(
+    regressedCases.map(({ id, before, after }) => `${id} (${formatScore(before)} → ${formatScore(after)})`),
     MOST_DETAILED,
   )
 }
 
 function blindSpot({ mde, trialsToHalve }: Change): string {
-  const missed = mde >= 1 ? 'A drop of any size' : `A drop of less than ${fixed(mde)}`
+  const missed = mde >= 1 ? 'A drop of any size' : `A drop of less than ${formatScore(mde)}`
   return `${missed} could have been missed; ${trialsToHalve} trials a case, in the baseline too, would halve that.`
 }
 
-function shortList(items: string[], most: number): string {
-  return items.length > most ? `${items.slice(0, most).join(', ')} and ${items.length - most} more` : items.join(', ')
-}
-
 function range({ mean, low, high }: Interval): string {
-  return `${signed(mean)}, 95% interval ${signed(low)} to ${signed(high)}`
-}
-
-function signed(value: number): string {
-  const size = fixed(Math.abs(value))
-  return Number(size) === 0 ? size : `${value < 0 ? '-' : '+'}${size}`
-}
-
-/** Many cases make small changes real, and these must not print as zero. */
-function fixed(value: number): string {
-  return value.toFixed(value >= 0.0005 && value < 0.01 ? 3 : 2)
+  return `${formatSigned(mean)}, 95% interval ${formatSigned(low)} to ${formatSigned(high)}`
 }

@@ -3,7 +3,7 @@ import type { Decision } from '../store/records.js'
 import type { EvalData } from '../store/run-data.js'
 import { describeChange } from './regression-change.js'
 import { matchCell, type Match } from './regression-match.js'
-import { whyIncomplete, whyStale } from './regression-obstacles.js'
+import { whyStale, whyUndecided } from './regression-obstacles.js'
 import type { Regression } from './regression-result.js'
 import { sitsOut } from './regression-snapshot.js'
 import { pairedTotals, testCells, type CellTest } from './regression-tests.js'
@@ -87,7 +87,7 @@ function findAll(baseline: Baseline, scores: EvalScores): Finding[] {
 function prepare(baseline: Baseline, { plan }: EvalScores, cell: CellScores): Match | Finding {
   const stored = baseline.cells.find((other) => isSameCell(other, cell))
   if (!stored) return uncompared(cell, 'new', 'New since the baseline, so there is nothing to compare it with.')
-  const incomplete = whyIncomplete(plan, cell)
+  const incomplete = whyUndecided(plan, cell)
   if (incomplete) return uncompared(cell, 'undecided', incomplete)
   const match = matchCell(plan, cell, stored)
   const stale = whyStale(match)

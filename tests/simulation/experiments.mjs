@@ -34,9 +34,8 @@ export function winners(product, { runs, population, tied, behind = 0 }) {
       const rates = drawRates(random, population)
       return drawTrials(random, index < tied ? rates : EDITS.drop(0.6)(rates))
     })
-    const total = (scores) => scores.flat().reduce((sum, score) => sum + score)
-    const [leader, ...rivals] = prompts.sort((a, b) => total(b) - total(a))
-    return rivals.every((rival) => product.compare(rival, leader, { seed }).p <= 0.05)
+    const cells = prompts.map((scores) => ({ scores, wording: 'any' }))
+    return product.analyzeEval(evalData(product, cells, { sample: 'any', seed })).verdicts[0].winner !== null
   })
 }
 

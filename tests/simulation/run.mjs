@@ -1,4 +1,5 @@
 // Prints the tables of docs/statistics.md. It reads the built package, so run `npm run build` first.
+import { analyzeEval } from '../../dist/src/analysis/analyze.js'
 import { judgeRegressions, toBaseline } from '../../dist/src/analysis/regression.js'
 import { scoreEval } from '../../dist/src/analysis/scores.js'
 import { compare, interval } from '../../dist/src/stats/index.js'
@@ -6,7 +7,7 @@ import { applyRecord, emptyRun } from '../../dist/src/store/run-data.js'
 import { blocks, differenceCoverage, meanCoverage, winners } from './experiments.mjs'
 import { EDITS, POPULATIONS } from './world.mjs'
 
-const product = { applyRecord, compare, emptyRun, interval, judgeRegressions, scoreEval, toBaseline }
+const product = { analyzeEval, applyRecord, compare, emptyRun, interval, judgeRegressions, scoreEval, toBaseline }
 const COLUMNS = ['alike', 'varied', 'polarised']
 
 const percent = (share) => `${(100 * share).toFixed(1)}%`
@@ -41,8 +42,8 @@ printHead(['Cases', 'Mean: average', 'Mean: worst', 'Difference: average', 'Diff
 for (const cases of [5, 20, 100]) printCoverage(cases)
 
 printRates('False winner', winners, {
-  'Six equal prompts': { runs: 2000, tied: 6 },
-  'Two tied leaders, four far behind': { runs: 2000, tied: 2, behind: 4 },
+  'Six equal prompts': { runs: 1000, tied: 6 },
+  'Two tied leaders, four far behind': { runs: 1000, tied: 2, behind: 4 },
 })
 
 printRates('False block', blocks, {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { analyzeEval } from '../../src/analysis/analyze.js'
 import { judgeRegressions, toBaseline } from '../../src/analysis/regression.js'
 import { scoreEval } from '../../src/analysis/scores.js'
 import { compare, interval } from '../../src/stats/index.js'
@@ -6,7 +7,7 @@ import { applyRecord, emptyRun } from '../../src/store/run-data.js'
 import { blocks, differenceCoverage, meanCoverage, winners } from '../simulation/experiments.mjs'
 import { EDITS, POPULATIONS } from '../simulation/world.mjs'
 
-const product = { applyRecord, compare, emptyRun, interval, judgeRegressions, scoreEval, toBaseline }
+const product = { analyzeEval, applyRecord, compare, emptyRun, interval, judgeRegressions, scoreEval, toBaseline }
 const { varied, polarised } = POPULATIONS
 
 /** 5%, plus two standard errors of a simulation this small. */
