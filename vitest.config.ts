@@ -1,14 +1,20 @@
 import { defineConfig } from 'vitest/config'
+import { promptbench } from 'vitest-promptbench/plugin'
+
+const project = (name: string, testTimeout: number) => ({
+  test: { name, include: [`tests/${name}/**/*.test.ts`], testTimeout, hookTimeout: testTimeout },
+})
 
 export default defineConfig({
+  plugins: [promptbench({ concurrency: 32 })],
   test: {
     projects: [
-      { test: { name: 'unit', include: ['tests/unit/**/*.test.ts'], testTimeout: 60_000 } },
-      { test: { name: 'e2e', include: ['tests/e2e/**/*.test.ts'], testTimeout: 180_000, hookTimeout: 180_000 } },
-      {
-        test: { name: 'browser', include: ['tests/browser/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 180_000 },
-      },
-      { test: { name: 'live', include: ['tests/live/**/*.test.ts'], testTimeout: 900_000 } },
+      project('unit', 60_000),
+      project('e2e', 180_000),
+      project('browser', 180_000),
+      // Checks against public data, in the folder that PROMPTBENCH_SHARED_DATA names.
+      project('shared', 180_000),
+      project('live', 900_000),
     ],
   },
 })

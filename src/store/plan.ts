@@ -11,6 +11,8 @@ export interface PlannedPrompt {
 export interface PlannedModel {
   /** What results call the model. */
   name: string
+  /** The registry's description of it. */
+  label?: string
   /** The id that is asked for. */
   id: string
   endpoint: string

@@ -138,6 +138,8 @@ export interface BaselineChoice {
 export type JournalRecord =
   /** Opens each sitting: the first, and every resume. Problems, warnings and gates of earlier sittings lapse. */
   | { type: 'start'; formatVersion: number; at: string }
+  /** Closes a sitting that was not killed. */
+  | { type: 'end' }
   | { type: 'plan'; plan: EvalPlan }
   | RenderedRecord
   | ReplyRecord

@@ -58,6 +58,7 @@ export function applyRecord(run: RunData, record: JournalRecord): void {
     case 'warning':
       ;((record.eval !== undefined && run.evals.get(record.eval)) || run).warnings.add(record.message)
       return
+    case 'end':
     case 'rendered':
     case 'discard':
       return

@@ -1,0 +1,55 @@
+import { describe, expect, type SuiteCollector, test } from 'vitest'
+import { UserError } from '../errors.js'
+import { plain } from '../plain-text.js'
+import type { EvalConfig, PromptName, Prompts } from './config.js'
+import { collect, gate, type Gate, trial, type Trial } from './declarations.js'
+import { EvalTests } from './eval-tests.js'
+import { connect } from './link.js'
+import { loadEval } from './load-eval.js'
+
+/** What the callback of `describePrompt` is given, typed by the eval's cases and prompts. */
+export interface EvalHelpers<Row = unknown, Name extends string = string> {
+  trial: Trial<Row>
+  gate: Gate<Name>
+}
+
+type Declare = <P extends Prompts, Row = unknown>(
+  name: string,
+  config: EvalConfig<P, Row>,
+  body: (helpers: EvalHelpers<Row, PromptName<P>>) => void,
+) => void
+
+export interface DescribePrompt extends Declare {
+  skip: Declare
+  only: Declare
+  skipIf(condition: unknown): Declare
+}
+
+function declarer(mode: 'run' | 'skip' | 'only'): Declare {
+  return function declare(name, config, body) {
+    const site = new Error()
+    Error.captureStackTrace(site, declare)
+    if (mode === 'skip') return void describe.skip(name, () => test('is skipped', () => {}))
+    const link = connect()
+    const path = expect.getState().testPath ?? ''
+    const collector: SuiteCollector = (mode === 'only' ? describe.only : describe)(name, async () => {
+      const declared = collect(() => body({ trial, gate } as Parameters<typeof body>[0]))
+      const loading = await loadEval(link, path, name, config as EvalConfig, declared)
+      if (loading.state === 'ready' && collector.suite) new EvalTests(loading.loaded, collector.suite, site).register()
+      if (loading.state === 'skipped') test.skip(plain(`is skipped: ${loading.why}`), () => {})
+      // A test of its own, so that the file's other evals still run.
+      if (loading.state === 'faulty') {
+        test('is valid', () => {
+          throw new UserError(plain(loading.faults.join('\n')))
+        })
+      }
+    })
+  }
+}
+
+/** Declares an eval: prompts × models × cases × trials, graded by the `trial` blocks of its callback. */
+export const describePrompt: DescribePrompt = Object.assign(declarer('run'), {
+  skip: declarer('skip'),
+  only: declarer('only'),
+  skipIf: (condition: unknown) => declarer(condition ? 'skip' : 'run'),
+})

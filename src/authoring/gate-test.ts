@@ -1,0 +1,80 @@
+import { expect, type TestContext } from 'vitest'
+import { whyUndecided } from '../analysis/gates.js'
+import { plain } from '../plain-text.js'
+import type { Decision } from '../store/records.js'
+import type { EvalData } from '../store/run-data.js'
+import type { DeclaredGate } from './declarations.js'
+import { findings } from './gate-matchers.js'
+import type { LoadedEval } from './load-eval.js'
+import { type PromptResults, promptResults } from './prompt-results.js'
+
+class Undecided extends Error {}
+
+/** Runs a gate on one model, as the body of its test, and journals what came of it. */
+export async function runGate(
+  loaded: LoadedEval,
+  gate: DeclaredGate,
+  model: string,
+  data: EvalData,
+  test: TestContext,
+): Promise<void> {
+  const record = (status: Decision, reason: string): void =>
+    loaded.link.host.tell('record', { type: 'gate', eval: data.plan.name, name: gate.name, model, status, reason })
+  findings.length = 0
+  const assertionsBefore = expect.getState().assertionCalls
+  let undecided: string | undefined
+  try {
+    await gate.check(resultsByName(data, model), {
+      model,
+      cell: (prompt, other = model) => cellOf(data, prompt, other),
+    })
+    if (findings.length === 0 && expect.getState().assertionCalls === assertionsBefore) {
+      throw failureAt(gate.site, 'The gate asserted nothing. Check a result with `expect`.')
+    }
+    undecided = findings.find(({ status }) => status === 'undecided')?.reason
+  } catch (error) {
+    if (!(error instanceof Undecided)) {
+      record('failed', error instanceof Error ? error.message : String(error))
+      throw error
+    }
+    undecided = error.message
+  }
+  // Failures of `expect.soft` are on the test already.
+  const soft = test.task.result?.errors?.map(({ message }) => message) ?? []
+  if (soft.length > 0) return record('failed', soft.join(' '))
+  record(
+    undecided === undefined ? 'passed' : 'undecided',
+    undecided ?? (findings.map(({ reason }) => reason).join(' ') || 'Its assertions hold.'),
+  )
+  if (undecided !== undefined) leaveUndecided(loaded, test, undecided, gate.site)
+}
+
+/** Locally an undecided test is skipped. In CI it fails, except in a shard, whose merge decides. */
+export function leaveUndecided({ settings }: LoadedEval, test: TestContext, reason: string, site: Error): never {
+  if (settings.isCi && !settings.shard) throw failureAt(site, `Undecided: ${reason}`)
+  return test.skip(plain(`Undecided: ${reason}`))
+}
+
+/** An error that points at a declaration in the eval file, so that annotations land on the user's line. */
+export function failureAt(site: Error, message: string): Error {
+  const error = Object.assign(new Error(plain(message)), { name: 'AssertionError' })
+  error.stack = `${error.name}: ${error.message}\n${site.stack?.slice(site.stack.search(/^\s+at /m))}`
+  return error
+}
+
+/** Incomplete data are refused before the gate's own code can draw a conclusion from them. */
+function cellOf(data: EvalData, prompt: string, model: string): PromptResults {
+  const isAbsent = data.plan.modelsReplaced && !data.plan.models.some(({ name }) => name === model)
+  const why = isAbsent ? `PROMPTBENCH_MODELS left out ${model}.` : whyUndecided(data, model)
+  if (why !== null) throw new Undecided(why)
+  return promptResults({ data, prompt, model })
+}
+
+function resultsByName(data: EvalData, model: string): Record<string, PromptResults> {
+  const why = whyUndecided(data, model)
+  if (why !== null) throw new Undecided(why)
+  const names = Object.fromEntries(data.plan.prompts.map(({ name }) => [name, undefined as unknown as PromptResults]))
+  return new Proxy(names, {
+    get: (_target, name) => (typeof name === 'string' ? promptResults({ data, prompt: name, model }) : undefined),
+  })
+}

@@ -1,0 +1,123 @@
+import { dirname, relative } from 'node:path'
+import { hash } from '../hash.js'
+import { type Case, loadCases } from '../inputs/cases.js'
+import type { InputContext } from '../inputs/context.js'
+import { MAX_PLANNED_TRIALS } from '../inputs/limits.js'
+import { checkParity } from '../inputs/parity.js'
+import { loadPrompts } from '../inputs/prompts.js'
+import type { Settings } from '../plugin/protocol.js'
+import { seededOrder } from '../seeded.js'
+import type { EvalPlan } from '../store/plan.js'
+import { checkEval, refuseTwins } from './check-eval.js'
+import type { EvalConfig } from './config.js'
+import type { Declarations } from './declarations.js'
+import { applyFilters } from './filters.js'
+import type { Link } from './link.js'
+import { makePlan } from './make-plan.js'
+import { type BoundModel, ModelResolver } from './models.js'
+import { renderAll, type Rendering } from './samples.js'
+
+/** One prompt on one model and one case: a Vitest test, holding that case's trials. */
+export interface Unit {
+  prompt: string
+  model: BoundModel
+  testCase: Case
+  rendering: Rendering
+  trials: number
+}
+
+export interface LoadedEval {
+  link: Link
+  settings: Settings
+  config: EvalConfig
+  declared: Declarations
+  plan: EvalPlan
+  /** Case by case in seeded order, so that drift or an early stop hits all prompts alike. */
+  units: Unit[]
+  resolver: ModelResolver
+  context: InputContext
+  hasBaseline: boolean
+}
+
+export type Loading =
+  | { state: 'ready'; loaded: LoadedEval }
+  | { state: 'faulty'; faults: string[] }
+  | { state: 'skipped'; why: string }
+
+/** Loads, renders and checks everything, before the eval's first request. */
+export async function loadEval(
+  link: Link,
+  path: string,
+  name: string,
+  config: EvalConfig,
+  declared: Declarations,
+): Promise<Loading> {
+  const settings = await link.host.ask('settings')
+  const { root, shard } = settings
+  const file = relative(root, path).replaceAll('\\', '/')
+  const context: InputContext = { root, dir: dirname(path), file, faults: [], warnings: [], read: new Set() }
+  const resolver = new ModelResolver(link, settings, context)
+  const faulty = (): Loading => ({ state: 'faulty', faults: context.faults })
+
+  checkEval(config, declared, context)
+  const allPrompts = await loadPrompts(config.prompts, context)
+  const allCases = await loadCases(config.cases, context)
+  const models = Array.isArray(config.models ?? []) ? await resolver.choose(config.models) : []
+  link.host.tell('depends', path, [...context.read])
+  refuseTwins(
+    'models',
+    models.map(({ spec }) => spec),
+    context,
+  )
+  if (config.parity) checkParity(allPrompts, config.parity, context)
+
+  const filtered = applyFilters(settings.options, allPrompts, allCases)
+  const whole = makePlan({ ...filtered, name, config, declared, models }, settings, context)
+  const planned = allPrompts.length * allCases.length * whole.models.reduce((sum, { trials }) => sum + trials, 0)
+  if (planned > MAX_PLANNED_TRIALS) {
+    context.faults.push(
+      `${file}: the eval plans ${planned} trials, and the limit is ${MAX_PLANNED_TRIALS}. Use fewer cases or trials.`,
+    )
+    return faulty()
+  }
+  const renderings = renderAll(allPrompts, allCases, context)
+  if (context.faults.length > 0) return faulty()
+
+  link.host.tell('matched', filtered.matched)
+  if (filtered.prompts.length === 0 || filtered.cases.length === 0)
+    return { state: 'skipped', why: `${filtered.filter} leaves nothing of it` }
+  if (!settings.mayPay && !settings.options.dryRun && models.some(({ spec }) => spec.kind === 'real')) {
+    link.host.tell('hint', NAME_THE_PROJECT)
+    return { state: 'skipped', why: 'it runs on a real model' }
+  }
+
+  const cases = seededOrder(filtered.cases, whole.seed, ({ id }) => id).filter(
+    (_, index) => !shard || index % shard.count === shard.index - 1,
+  )
+  const ids = new Set(cases.map(({ id }) => id))
+  const plan = shard
+    ? { ...whole, cases: whole.cases.filter(({ id }) => ids.has(id)), shard: { ...shard, whole: hash(whole) } }
+    : whole
+  const { faults, skip, hasBaseline } = await link.host.ask(
+    'prepare',
+    plan,
+    models.map(({ number }) => number),
+  )
+  if (faults.length > 0) return { state: 'faulty', faults }
+  if (skip) return { state: 'skipped', why: 'the stored run does not hold it' }
+
+  const units = cases.flatMap((testCase) =>
+    models.flatMap((model, index) =>
+      filtered.prompts.flatMap((prompt): Unit | [] => {
+        const rendering = renderings.get(prompt)?.get(testCase)
+        return rendering
+          ? { prompt: prompt.name, model, testCase, rendering, trials: plan.models[index]?.trials ?? 0 }
+          : []
+      }),
+    ),
+  )
+  return { state: 'ready', loaded: { link, settings, config, declared, plan, units, resolver, context, hasBaseline } }
+}
+
+export const NAME_THE_PROJECT =
+  'Evals on real models were skipped, since they cost money. Run them with `vitest run --project evals`.'

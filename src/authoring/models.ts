@@ -1,0 +1,76 @@
+import { hash } from '../hash.js'
+import type { InputContext } from '../inputs/context.js'
+import { loadRegistry, type RegistryEntry } from '../inputs/registry.js'
+import type { Settings } from '../plugin/protocol.js'
+import type { Model, ReadyModel } from '../providers/model.js'
+import { openai, openaiModel } from '../providers/openai.js'
+import type { Link } from './link.js'
+
+/** A model that the broker has been told of. */
+export interface BoundModel extends ReadyModel {
+  number: number
+  /** The model's part of a cache key. Its name is not in it, so a rename is free. */
+  identity: string
+}
+
+/** Turns one eval's names and models into models that can be asked. */
+export class ModelResolver {
+  private entries: Promise<Map<string, RegistryEntry>> | undefined
+
+  constructor(
+    private readonly link: Link,
+    private readonly settings: Settings,
+    private readonly context: InputContext,
+  ) {}
+
+  /** MODELS replaces the eval's own, and may name some of them. */
+  async choose(own: readonly (string | Model)[] | undefined): Promise<BoundModel[]> {
+    const { overrides, options } = this.settings
+    const nameOf = (model: string | Model): string => (typeof model === 'string' ? model : model.name)
+    const chosen = overrides.models
+      ? overrides.models.map((name) => own?.find((model) => nameOf(model) === name) ?? name)
+      : await this.enabled(own ?? options.models)
+    if (chosen.length === 0) {
+      this.context.faults.push(
+        `${this.context.file}: the eval has no model. Give it \`models\`, set PROMPTBENCH_MODELS, or enable one in the registry.`,
+      )
+    }
+    return Promise.all(chosen.map((model) => this.bind(model)))
+  }
+
+  async bind(model: string | Model): Promise<BoundModel> {
+    const ready = await (typeof model === 'string' ? await this.lookUp(model) : model).load(this.context)
+    // Settings cross threads and are stored, so they are taken as JSON.
+    const spec = { ...ready.spec, settings: JSON.parse(JSON.stringify(ready.spec.settings)) as Record<string, unknown> }
+    return {
+      ...ready,
+      spec,
+      number: this.link.defineModel(spec),
+      identity: hash([spec.endpoint, spec.id, spec.settings]),
+    }
+  }
+
+  private async enabled(models: readonly (string | Model)[] | undefined): Promise<(string | Model)[]> {
+    if (models?.every((model) => typeof model !== 'string')) return [...models]
+    const entries = await this.registry()
+    if (!models) return [...entries].filter(([, entry]) => entry.enabled).map(([name]) => name)
+    return models.filter((model) => {
+      if (typeof model !== 'string' || entries.get(model)?.enabled !== false) return true
+      this.context.warnings.push(`${model} was left out: the registry has it as \`enabled: false\`.`)
+      return false
+    })
+  }
+
+  private async lookUp(name: string): Promise<Model> {
+    const entry = (await this.registry()).get(name)
+    if (!entry) return openai(name)
+    const { model, label, apiKeyEnv, baseURL, api, price, settings, requestsPerMinute, tokensPerMinute, timeoutMs } =
+      entry
+    const limits = { requestsPerMinute, tokensPerMinute, timeoutMs }
+    return openaiModel(model, { ...settings, ...limits, name, baseURL, api, price }, { label, apiKeyEnv })
+  }
+
+  private registry(): Promise<Map<string, RegistryEntry>> {
+    return (this.entries ??= loadRegistry(this.settings.registry, this.context))
+  }
+}

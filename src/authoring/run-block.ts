@@ -1,0 +1,108 @@
+import { stripVTControlCharacters } from 'node:util'
+import { messageOf, UserError } from '../errors.js'
+import type { Grade } from '../graders/grade.js'
+import { fromScorerResult } from '../graders/scorer.js'
+import type { CriterionResult } from '../store/records.js'
+import { Deadline } from './deadline.js'
+import type { DeclaredCriterion, TrialContext } from './declarations.js'
+import { isAssertionFailure, isChain } from './expect.js'
+import { type RunningBlock, runningBlock } from './running-block.js'
+import { JudgesOff, NotRun, type TrialCalls } from './trial-calls.js'
+
+const DEFAULT_TIMEOUT_MS = 30_000
+/** A matcher may quote a whole reply, and reasons stay in memory. */
+const LONGEST_REASON = 600
+
+/** One run of one `trial` block. */
+export class Block implements RunningBlock {
+  readonly deadline: Deadline
+  /** Set by a judge that was asked. */
+  judge: { model: string; simulated: boolean } | undefined
+  /** What made the block an error, with its stack. */
+  error: unknown
+  private readonly grades: Grade[] = []
+  private readonly pending: Promise<void>[] = []
+  private readonly thrown: unknown[] = []
+
+  constructor(
+    private readonly criterion: DeclaredCriterion,
+    readonly context: TrialContext,
+    readonly calls: TrialCalls,
+  ) {
+    this.deadline = new Deadline(criterion.timeout ?? DEFAULT_TIMEOUT_MS)
+  }
+
+  record(grade: Grade): void {
+    this.grades.push(grade)
+  }
+
+  track(pending: Promise<unknown>): void {
+    this.pending.push(pending.then(ignore, (error: unknown) => void this.thrown.push(error)))
+  }
+
+  /** Throws `NotRun` if the run stopped before a judge answered. */
+  async run(): Promise<CriterionResult> {
+    const { name, block, timeout = DEFAULT_TIMEOUT_MS } = this.criterion
+    if (!block) return { name, state: 'pending' }
+    try {
+      const returned = runningBlock.run(this, block, this.context)
+      if (isThenable(returned)) this.track(Promise.resolve(returned).then((value) => this.accept(value)))
+      else this.accept(returned)
+    } catch (error) {
+      this.thrown.push(error)
+    }
+    if (this.pending.length > 0) {
+      const late = (): Error => new UserError(`The block took over ${timeout} ms. Give it a longer \`timeout\`.`)
+      await this.deadline.race(this.settled(), late).catch((error: unknown) => this.thrown.push(error))
+    }
+    return this.result()
+  }
+
+  private accept(returned: unknown): void {
+    const grade = isChain(returned) ? undefined : fromScorerResult(returned, 'The block')
+    if (grade) this.record(grade)
+    // Beside a passing assertion, a `false` that was meant as a verdict would go unnoticed.
+    else if (typeof returned === 'boolean') {
+      throw new UserError('The block returned a boolean, which is no score. Assert it with `expect`, or return 1 or 0.')
+    }
+  }
+
+  private async settled(): Promise<void> {
+    while (this.pending.length > 0) await Promise.all(this.pending.splice(0))
+  }
+
+  private result(): CriterionResult {
+    const { name } = this.criterion
+    const { thrown, grades } = this
+    const stopped = thrown.find((error) => error instanceof NotRun)
+    if (stopped) throw stopped
+    const faults = thrown.filter((error) => !isAssertionFailure(error) && !(error instanceof JudgesOff))
+    if (thrown.length === 0 && grades.length === 0) {
+      faults.push(
+        new UserError(
+          'The block asserted nothing and returned no score. Use `expect` from vitest-promptbench, or return a number.',
+        ),
+      )
+    }
+    if (faults.length > 0) return { name, state: 'error', reason: shortened(messageOf((this.error = faults[0]))) }
+    if (thrown.some((error) => error instanceof JudgesOff)) return { name, state: 'unjudged' }
+
+    for (const failure of thrown) grades.push({ score: 0, reason: messageOf(failure) })
+    const score = grades.reduce((lowest, grade) => Math.min(lowest, grade.score), 1)
+    const reasons = new Set(
+      grades.filter((grade) => grade.score === score && grade.reason).map((grade) => grade.reason),
+    )
+    return { name, state: 'scored', score, reason: shortened([...reasons].join(' ')), judge: this.judge }
+  }
+}
+
+function ignore(): void {}
+
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return !isChain(value) && typeof (value as Partial<PromiseLike<unknown>> | null | undefined)?.then === 'function'
+}
+
+function shortened(reason: string): string {
+  const text = reason.includes('\x1B') ? stripVTControlCharacters(reason) : reason
+  return text.length > LONGEST_REASON ? `${text.slice(0, LONGEST_REASON - 1)}…` : text
+}

@@ -1,0 +1,53 @@
+import { messageOf } from '../errors.js'
+import { hash } from '../hash.js'
+import type { TrialRecord } from '../store/records.js'
+import type { DeclaredCriterion } from './declarations.js'
+import { expect } from './expect.js'
+import type { LoadedEval, Unit } from './load-eval.js'
+import { asTestCase } from './make-plan.js'
+import { makeReply, type Reply } from './reply.js'
+import { Block } from './run-block.js'
+import { NotRun, TrialCalls } from './trial-calls.js'
+
+export interface FinishedTrial {
+  record: TrialRecord
+  reply?: Reply
+  /** What was thrown, if the trial or a criterion erred. */
+  error?: unknown
+}
+
+/** Samples one reply and grades it. Gives nothing if the run stopped first. */
+export async function runTrial(
+  loaded: LoadedEval,
+  unit: Unit,
+  trial: number,
+  criteria: DeclaredCriterion[],
+): Promise<FinishedTrial | undefined> {
+  const { link, plan } = loaded
+  const id = { eval: plan.name, prompt: unit.prompt, model: unit.model.spec.name, case: unit.testCase.id, trial }
+  const calls = new TrialCalls(link, id, unit.testCase, unit.rendering, plan.seed)
+  try {
+    const { text, outcome, toolCalls } = await calls.askCandidate(unit.model, unit.rendering.request)
+    const measures = calls.measures()
+    const reply = makeReply({ text, outcome, toolCalls, ...measures })
+    const testCase = asTestCase(unit.testCase)
+    const context = { reply, testCase, input: testCase.input, expected: testCase.expected, expect }
+    const blocks = criteria.map((criterion) => new Block(criterion, context, calls))
+    const results = await Promise.all(blocks.map((block) => block.run()))
+    return {
+      record: {
+        type: 'trial',
+        ...id,
+        state: 'graded',
+        reply: { hash: hash(text), outcome, ...measures },
+        criteria: results,
+      },
+      reply,
+      error: blocks.find((block) => block.error !== undefined)?.error,
+    }
+  } catch (error) {
+    return error instanceof NotRun
+      ? undefined
+      : { record: { type: 'trial', ...id, state: 'error', reason: messageOf(error) }, error }
+  }
+}

@@ -1,0 +1,65 @@
+import { hash } from '../hash.js'
+import type { Case } from '../inputs/cases.js'
+import { addWarning, type InputContext } from '../inputs/context.js'
+import type { Prompt } from '../inputs/prompts.js'
+import type { ModelRequest } from '../providers/provider.js'
+import type { TrialId } from '../store/records.js'
+import type { BoundModel } from './models.js'
+
+/** What one prompt asks for one case. */
+export interface Rendering {
+  request: ModelRequest
+  hash: string
+  /** How many earlier cases render alike in this prompt. Each has samples of its own. */
+  occurrence: number
+}
+
+/** Renders every case, filtered out or not, so that a fault shows at once and a filter changes no cache key. */
+export function renderAll(prompts: Prompt[], cases: Case[], context: InputContext): Map<Prompt, Map<Case, Rendering>> {
+  const twins = new Map<string, Prompt>()
+  // By id, so that moving a row changes nothing.
+  const ordered = cases.toSorted((a, b) => (a.id < b.id ? -1 : 1))
+  return new Map(
+    prompts.map((prompt) => {
+      const renderings = new Map<Case, Rendering>()
+      const seen = new Map<string, number>()
+      for (const testCase of cases) {
+        const messages = prompt.render(testCase)
+        if (messages) renderings.set(testCase, { request: { messages }, hash: hash({ messages }), occurrence: 0 })
+      }
+      for (const testCase of ordered) {
+        const rendering = renderings.get(testCase)
+        if (!rendering) continue
+        rendering.occurrence = seen.get(rendering.hash) ?? 0
+        seen.set(rendering.hash, rendering.occurrence + 1)
+      }
+      const whole = hash([...renderings.values()].map((rendering) => rendering.hash))
+      const twin = twins.get(whole)
+      if (!twin) twins.set(whole, prompt)
+      else
+        addWarning(
+          context,
+          prompt.file,
+          `the prompts "${twin.name}" and "${prompt.name}" render alike, so they share their replies.`,
+        )
+      return [prompt, renderings]
+    }),
+  )
+}
+
+/** Tells the samples of one request apart: the trial, the case's occurrence, and repeats within the trial. */
+export type SampleIndex = [trial: number, occurrence: number, repeat: number]
+
+/** Stored caches and journals are found by this, so it must never change. */
+export function sampleKey(model: BoundModel, requestHash: string, index: SampleIndex, trial: TrialId): string {
+  // What cannot be cached is not shared between trials either: a function may read the case or the prompt's name.
+  const owner = model.spec.cacheable
+    ? ''
+    : JSON.stringify([trial.eval, trial.prompt, trial.model, trial.case, trial.trial])
+  return hash(`${model.identity}:${requestHash}:${index.join(':')}:${owner}`)
+}
+
+/** One number for a server's seed. The primes keep the three parts from meeting in any real run. */
+export function sampleNumber([trial, occurrence, repeat]: SampleIndex): number {
+  return (trial + occurrence * 10_007 + repeat * 100_000_007) % 2 ** 30
+}

@@ -1,0 +1,75 @@
+import type { TestContext } from 'vitest'
+import { plain } from '../plain-text.js'
+import type { CriterionResult } from '../store/records.js'
+import { failureAt } from './gate-test.js'
+import type { LoadedEval, Unit } from './load-eval.js'
+import type { FinishedTrial } from './run-trial.js'
+
+declare module 'vitest' {
+  interface TaskMeta {
+    /** Set on the tests that an eval makes. A case has its criteria's mean scores. */
+    promptbench?: { isJournaled: boolean; scores?: Record<string, number> }
+  }
+}
+
+/** The body of a case's test. A low score is a measurement, so only a required criterion fails it. */
+export async function reportUnit(
+  loaded: LoadedEval,
+  unit: Unit,
+  trials: FinishedTrial[],
+  test: TestContext,
+  site: Error,
+): Promise<void> {
+  const results = trials.flatMap(({ record }) => (record.state === 'graded' ? record.criteria : []))
+  const scored = results.filter((result) => result.state === 'scored')
+  const means = loaded.plan.criteria.flatMap(({ name }): [string, number][] => {
+    const own = scored.filter((result) => result.name === name)
+    return own.length > 0 ? [[name, own.reduce((sum, { score }) => sum + score, 0) / own.length]] : []
+  })
+  test.task.meta.promptbench = { isJournaled: true, scores: Object.fromEntries(means) }
+  // Transcripts would make JUnit files twenty times larger.
+  if (loaded.settings.isUi) await annotate(unit, trials, means, test)
+
+  for (const { name } of loaded.plan.criteria.filter(({ required }) => required)) {
+    const failures = scored.filter((result) => result.name === name && result.score < 1)
+    if (failures[0])
+      throw failureAt(
+        site,
+        `The required criterion "${name}" failed in ${failures.length} of ${unit.trials} trials: ${failures[0].reason}`,
+      )
+  }
+  // One test of the eval fails for all its errors, so that a wrong key is one message and not hundreds.
+  const erred = trials.filter(
+    ({ record }) => record.state === 'error' || record.criteria.some(({ state }) => state === 'error'),
+  )
+  if (erred.length > 0) test.skip(`${erred.length} of ${unit.trials} trials erred`)
+  if (trials.length < unit.trials) test.skip(`${unit.trials - trials.length} of ${unit.trials} trials did not run`)
+}
+
+async function annotate(
+  unit: Unit,
+  trials: FinishedTrial[],
+  means: [string, number][],
+  test: TestContext,
+): Promise<void> {
+  const mark = unit.model.spec.kind === 'simulated' ? ' (simulated)' : ''
+  await test.annotate(
+    plain(means.map(([name, mean]) => `${name} ${mean.toFixed(2)}`).join(' · ') || 'None'),
+    `scores${mark}`,
+  )
+  const { messages } = unit.rendering.request
+  if (messages.length > 0)
+    await test.annotate(messages.map(({ role, content }) => `[${role}]\n${content}`).join('\n\n'), 'prompt')
+  for (const { record, reply } of trials) {
+    const lines =
+      record.state === 'error'
+        ? [`Error: ${record.reason}`]
+        : [reply?.text ?? '', '', ...record.criteria.map(describeResult)]
+    await test.annotate(lines.join('\n'), `reply ${record.trial + 1}${mark}`)
+  }
+}
+
+function describeResult(result: CriterionResult): string {
+  const value = result.state === 'scored' ? result.score.toFixed(2) : result.state
+  return `${result.name}: ${value}${'reason' in result && result.reason ? ` (${result.reason})` : ''}`
+}

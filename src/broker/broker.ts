@@ -1,0 +1,149 @@
+import { messageOf } from '../errors.js'
+import type { ModelSpec } from '../providers/model.js'
+import type { Answer, JournalRecord, ReplyRecord } from '../store/records.js'
+import type { StoredReplies } from '../store/stored-replies.js'
+import type { Budget } from './budget.js'
+import type { Cache } from './cache.js'
+import type { CallResult, Order } from './call.js'
+import { costsOf, type Tariff, tariffOf } from './pricing.js'
+import { openRoute, type Route } from './route.js'
+import { Scheduler } from './scheduler.js'
+import { Sender, type SenderOptions } from './sender.js'
+
+export interface BrokerOptions extends SenderOptions {
+  concurrency: number
+  force: boolean
+  offline: boolean
+  budget: Budget
+  cache: Cache
+  /** The journals of the runs that are being resumed, graded again or merged. */
+  stored?: StoredReplies
+  /** The roles whose calls only those journals may answer. */
+  storedOnly: readonly ReplyRecord['role'][]
+  /** Must have written the record by the time it returns. */
+  record(record: JournalRecord): void
+}
+
+/** Owns every model call of a run. It answers from a journal, then from the cache, and only then pays. */
+export class Broker {
+  private readonly scheduler: Scheduler
+  private readonly sender: Sender
+  private readonly tariffs = new WeakMap<ModelSpec, Promise<Tariff | null>>()
+  private readonly routes = new WeakMap<ModelSpec, Promise<Route>>()
+  private readonly underway = new Map<string, Promise<CallResult>>()
+  /** Under FORCE, the keys that this run has bought, so that prompts that render alike still share them. */
+  private readonly renewed = new Set<string>()
+
+  constructor(private readonly options: BrokerOptions) {
+    this.scheduler = new Scheduler(options.concurrency, options.budget, (message) => {
+      this.sender.wake()
+      options.record({ type: 'stop', message })
+    })
+    this.sender = new Sender(this.scheduler, options)
+  }
+
+  /** Requests are in flight, and too few wait behind them to keep every slot full. */
+  get isHungry(): boolean {
+    return this.scheduler.inFlight > 0 && this.scheduler.waiting < this.options.concurrency
+  }
+
+  /** Sends nothing more. Requests in flight are finished and kept. */
+  halt(reason: string): void {
+    this.scheduler.halt(reason)
+  }
+
+  cancel(reason: string): void {
+    this.halt(reason)
+    this.sender.abortInFlight()
+  }
+
+  /** Forgets an answer that proved unusable, so that the next run asks again. */
+  discard(key: string): void {
+    this.options.cache.delete(key)
+    this.options.record({ type: 'discard', key })
+  }
+
+  async call(order: Order): Promise<CallResult> {
+    const { call, spec } = order
+    const { stored, storedOnly, cache, force, offline } = this.options
+    const earlier = stored?.find(call)
+    if (earlier?.isInThisRun) return { state: 'answered', answer: earlier.answer, source: earlier.source }
+    if (earlier) return this.reuse(order, earlier.answer, spec.kind === 'recorded' ? 'recording' : 'journal')
+    if (stored && storedOnly.includes(call.role)) return stored.whyMissing(call)
+
+    const twin = this.underway.get(call.key)
+    if (twin)
+      return twin.then((result) => (result.state === 'answered' ? this.reuse(order, result.answer, 'cache') : result))
+    try {
+      const cached = spec.cacheable && (!force || this.renewed.has(call.key)) ? cache.get(call.key) : undefined
+      if (cached) return await this.reuse(order, cached, 'cache')
+    } catch (error) {
+      return { state: 'error', reason: messageOf(error) }
+    }
+    if (offline && spec.kind === 'real') {
+      return {
+        state: 'error',
+        reason: `${spec.name}: the reply is not in the cache, and OFFLINE forbids asking for it.`,
+      }
+    }
+
+    const result = this.buy(order)
+    this.underway.set(call.key, result)
+    try {
+      return await result
+    } finally {
+      this.underway.delete(call.key)
+    }
+  }
+
+  private async buy(order: Order): Promise<CallResult> {
+    const { call, spec } = order
+    return this.sender.send(order, await this.routeOf(spec), (answer) => {
+      this.journal(order, answer, spec.kind === 'recorded' ? 'recording' : 'sent')
+      if (!spec.cacheable) return
+      // A filter's verdict can change from one day to the next.
+      if (answer.outcome !== 'filtered') this.options.cache.set(call.key, answer)
+      else if (this.options.force) this.options.cache.delete(call.key)
+      if (this.options.force) this.renewed.add(call.key)
+    })
+  }
+
+  /** Tokens and latency stay as they were measured. Costs follow today's price, as they would for a new reply. */
+  private async reuse(order: Order, kept: Answer, source: ReplyRecord['source']): Promise<CallResult> {
+    const answer = { ...kept, ...costsOf(await this.tariffOf(order.spec), kept.usage) }
+    this.journal(order, answer, source)
+    return { state: 'answered', answer, source }
+  }
+
+  private journal({ call, spec }: Order, answer: Answer, source: ReplyRecord['source']): void {
+    this.options.record({
+      type: 'reply',
+      ...call.trial,
+      role: call.role,
+      key: call.key,
+      askedModel: spec.name,
+      simulated: spec.kind === 'simulated',
+      source,
+      ...answer,
+      request: call.isRendered ? undefined : call.request,
+    })
+    for (const warning of answer.warnings ?? []) {
+      this.options.record({ type: 'warning', eval: call.trial.eval, message: `${spec.name}: ${warning}` })
+    }
+  }
+
+  private tariffOf(spec: ModelSpec): Promise<Tariff | null> {
+    const tariff = this.tariffs.get(spec) ?? tariffOf(spec)
+    this.tariffs.set(spec, tariff)
+    return tariff
+  }
+
+  private routeOf(spec: ModelSpec): Promise<Route> {
+    const isCapped = this.options.budget.capUsd !== undefined
+    const route =
+      this.routes.get(spec) ??
+      this.tariffOf(spec).then((tariff) => openRoute(spec, this.scheduler.laneOf(spec), tariff, isCapped))
+    this.routes.set(spec, route)
+    return route
+  }
+}

@@ -1,0 +1,58 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { messageOf } from '../errors.js'
+import { checkFormatVersion, FORMAT_VERSION } from '../store/format.js'
+import type { Answer } from '../store/records.js'
+
+/** One file a sample, so that start-up reads nothing, processes need no lock, and damage stays with one reply. */
+export class Cache {
+  private readonly folders = new Set<string>()
+  private hasFailedToWrite = false
+
+  constructor(
+    private readonly dir: string,
+    private readonly warn: (message: string) => void,
+  ) {}
+
+  get(key: string): Answer | undefined {
+    const path = this.pathOf(key)
+    if (!existsSync(path)) return undefined
+    let entry: { formatVersion?: unknown; answer?: Partial<Answer> } | null = null
+    try {
+      entry = JSON.parse(readFileSync(path, 'utf8')) as { formatVersion?: unknown; answer?: Partial<Answer> } | null
+    } catch {
+      // Reported below, like any other entry that holds no answer.
+    }
+    checkFormatVersion(entry ?? {}, path)
+    const answer = entry?.answer
+    if (typeof answer?.text === 'string' && typeof answer.outcome === 'string' && answer.usage !== undefined)
+      return answer as Answer
+    this.warn(`${path} is damaged, so its reply counts as not cached.`)
+    return undefined
+  }
+
+  set(key: string, answer: Answer): void {
+    const folder = join(this.dir, key.slice(0, 2))
+    const path = this.pathOf(key)
+    const draft = `${path}.${process.pid}.tmp`
+    try {
+      if (!this.folders.has(folder)) mkdirSync(folder, { recursive: true })
+      this.folders.add(folder)
+      writeFileSync(draft, JSON.stringify({ formatVersion: FORMAT_VERSION, answer }))
+      renameSync(draft, path)
+    } catch (error) {
+      this.folders.delete(folder)
+      if (!this.hasFailedToWrite)
+        this.warn(`${path} could not be written (${messageOf(error)}). The reply is in the run's journal.`)
+      this.hasFailedToWrite = true
+    }
+  }
+
+  delete(key: string): void {
+    rmSync(this.pathOf(key), { force: true })
+  }
+
+  private pathOf(key: string): string {
+    return `${this.dir}/${key.slice(0, 2)}/${key.slice(2)}.json`
+  }
+}

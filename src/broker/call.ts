@@ -1,0 +1,28 @@
+import type { ModelSpec } from '../providers/model.js'
+import type { ModelRequest, Provider } from '../providers/provider.js'
+import type { Answer, ReplyRecord, TrialId } from '../store/records.js'
+
+/** One sample of one request. */
+export interface Call {
+  /** Equal keys are the same sample, and are bought once. */
+  key: string
+  trial: TrialId
+  role: 'candidate' | 'judge'
+  request: ModelRequest
+  /** The request is just the rendered prompt, which the journal already holds. */
+  isRendered: boolean
+  sample: number
+}
+
+export type CallResult =
+  | { state: 'answered'; answer: Answer; source: ReplyRecord['source'] }
+  | { state: 'error'; reason: string }
+  /** The run stopped first. The trial stays open for a resume. */
+  | { state: 'not-run' }
+
+/** A call with the model that it goes to. `provider` is given for a model that is a function in the worker. */
+export interface Order {
+  call: Call
+  spec: ModelSpec
+  provider?: Provider
+}

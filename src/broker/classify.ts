@@ -1,0 +1,44 @@
+import type { Failure } from '../providers/failure.js'
+
+export type FailureKind =
+  /** Slow down, and try again. */
+  | 'rate-limit'
+  | 'transient'
+  | 'timeout'
+  /** Nothing answers at the address. */
+  | 'unreachable'
+  /** No request to this model can succeed. */
+  | 'permanent'
+  /** The server refuses this request, and may take others. */
+  | 'rejected'
+  /** The user's own function threw. */
+  | 'thrown'
+
+const UNREACHABLE = /^(ECONNREFUSED|ENOTFOUND|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN)$/
+const BROKEN = /^(ECONNRESET|ECONNABORTED|EPIPE|ETIMEDOUT|UND_ERR_\w+|HPE_\w+)$/
+const HOPELESS =
+  /^(insufficient_quota|model_not_found|invalid_api_key|EPROTO|ERR_INVALID_CHAR|ERR_(SSL|TLS)_\w+)$|CERT|_SIGNATURE$/
+
+/** The code of a failure that the broker itself raises when an attempt runs out of time. */
+export const TIMED_OUT = 'timeout'
+/** The code that a provider gives a failure that no other request will escape, such as a missing program. */
+export const MISCONFIGURED = 'misconfigured'
+
+export function classify({ status, code = '', type = '', message }: Failure): FailureKind {
+  if (code === TIMED_OUT) return 'timeout'
+  if (code === MISCONFIGURED || HOPELESS.test(code) || HOPELESS.test(type)) return 'permanent'
+  if (status === undefined) return UNREACHABLE.test(code) ? 'unreachable' : BROKEN.test(code) ? 'transient' : 'thrown'
+  // A request larger than the whole minute's allowance never gets through.
+  if (status === 429) return /request too large/i.test(message) ? 'rejected' : 'rate-limit'
+  if (status === 408 || status === 409 || (status >= 500 && status !== 501)) return 'transient'
+  return [401, 402, 403, 404, 405, 501].includes(status) || (status >= 300 && status < 400) ? 'permanent' : 'rejected'
+}
+
+/** What to do about a failure that stops a model. */
+export function remedy({ status, code, type }: Failure, keyVariable: string | undefined): string {
+  if (code === 'insufficient_quota' || type === 'insufficient_quota' || status === 402)
+    return "Check the account's quota and billing."
+  if (status === 401 || status === 403) return `Check ${keyVariable ?? 'the key given for this endpoint'}.`
+  if (status === 404 || code === 'model_not_found') return 'Check the model id, the base URL and `api`.'
+  return code === MISCONFIGURED ? '' : 'Check the base URL, and that the server is running.'
+}

@@ -1,0 +1,66 @@
+import type { ModelSpec } from '../providers/model.js'
+import { readSettings } from '../providers/settings.js'
+import { estimateTokens } from '../providers/tokens.js'
+import type { Cache } from './cache.js'
+import { plainUsage, tariffOf } from './pricing.js'
+
+/** What one eval would ask of one model. Tokens and cost are for the requests that are not cached. */
+export interface Estimate {
+  eval: string
+  model: string
+  simulated: boolean
+  requests: number
+  cached: number
+  inputTokens: number
+  outputTokens: number
+  /** Where the length of a reply comes from: the cached replies, the model's token limit, or a guess. */
+  outputBasis: 'cache' | 'limit' | 'guess'
+  costUsd: number | null
+}
+
+export const GUESSED_OUTPUT_TOKENS = 500
+
+export interface PlannedCall {
+  key: string
+  characters: number
+}
+
+export async function estimate(
+  name: string,
+  spec: ModelSpec,
+  calls: PlannedCall[],
+  cache: Cache | undefined,
+): Promise<Estimate> {
+  const seen = new Set<string>()
+  const known = { replies: 0, outputTokens: 0 }
+  let toSend = 0
+  let inputTokens = 0
+  for (const { key, characters } of calls) {
+    if (seen.has(key)) continue
+    seen.add(key)
+    const answer = spec.cacheable ? cache?.get(key) : undefined
+    if (answer?.usage) {
+      known.replies++
+      known.outputTokens += answer.usage.outputTokens
+    }
+    if (answer || spec.kind === 'recorded') continue
+    toSend++
+    inputTokens += estimateTokens(characters)
+  }
+  const { maxTokens } = readSettings(spec.settings)
+  const perReply = known.replies > 0 ? known.outputTokens / known.replies : (maxTokens ?? GUESSED_OUTPUT_TOKENS)
+  const tariff = await tariffOf(spec)
+  return {
+    eval: name,
+    model: spec.name,
+    simulated: spec.kind === 'simulated',
+    requests: calls.length,
+    cached: calls.length - toSend,
+    inputTokens,
+    outputTokens: Math.round(perReply * toSend),
+    outputBasis: known.replies > 0 ? 'cache' : maxTokens === undefined ? 'guess' : 'limit',
+    // Priced as one average request, since some prices step up with a request's size.
+    costUsd:
+      toSend === 0 ? 0 : tariff && toSend * tariff(plainUsage(Math.round(inputTokens / toSend), Math.round(perReply))),
+  }
+}

@@ -1,0 +1,62 @@
+import type { Limits } from '../providers/model.js'
+import { Pacer } from './pacer.js'
+
+/** A request that waits for its turn. */
+export interface Waiter {
+  /** What to reserve under a cost cap, asked when its turn comes. */
+  reserveUsd(): number
+  tokens: number
+  admit(permit: Permit | null): void
+}
+
+export interface Permit {
+  sentAt: number
+  reservedUsd: number
+  release(chargedUsd: number): void
+}
+
+/** A run of failures this long, over this many cases, is not about the cases. */
+const HOPELESS_STREAK = { failures: 20, cases: 5 }
+
+/** One model's queue, pace and health. */
+export class Lane {
+  readonly pacer: Pacer
+  readonly waiting: Waiter[] = []
+  inFlight = 0
+  /** Why no more requests go to this model. */
+  stopped: string | undefined
+  lastSuccessAt: number | undefined
+  /** The most that one reply has taken so far. */
+  largest = { outputTokens: 0, usd: 0 }
+  private streak = { failures: 0, cases: new Set<string>(), message: '' }
+
+  constructor(limits: Limits) {
+    this.pacer = new Pacer(limits)
+  }
+
+  /** Set while so many have failed that only the requests still in flight can save the model. */
+  get doubt(): string | undefined {
+    const { failures, cases, message } = this.streak
+    return failures >= HOPELESS_STREAK.failures && cases.size >= HOPELESS_STREAK.cases ? message : undefined
+  }
+
+  succeeded(now: number, outputTokens: number, usd: number): void {
+    this.lastSuccessAt = now
+    this.largest = {
+      outputTokens: Math.max(this.largest.outputTokens, outputTokens),
+      usd: Math.max(this.largest.usd, usd),
+    }
+    if (this.streak.failures > 0) this.streak = { failures: 0, cases: new Set(), message: '' }
+  }
+
+  gaveUp(caseId: string, message: string): void {
+    this.streak.failures++
+    this.streak.cases.add(caseId)
+    this.streak.message = message
+  }
+
+  stop(reason: string): void {
+    this.stopped ??= reason
+    for (const waiter of this.waiting.splice(0)) waiter.admit(null)
+  }
+}

@@ -1,0 +1,103 @@
+import type { Limits } from '../providers/model.js'
+
+/** Servers enforce even per-minute limits over spans as short as this. */
+const SHORTEST_WINDOW_MS = 1000
+/** Enough to drain a window that was only just overfilled. */
+const SHORT_PAUSE_MS = 150
+/** Timers fire late, so a lane may make up this much lost time in a burst. */
+const CATCH_UP_MS = 20
+const BACK_OFF = 0.88
+/** Growth a second: quick while far below the pace that was last refused, and slow near it. */
+const GROWTH = { far: 0.25, near: 0.01 }
+
+/**
+ * Spaces out one model's requests. It starts unlimited; at the first refusal it takes its pace from what the server
+ * had accepted, and from then on feels for the limit, slowing at each refusal and speeding up between them.
+ */
+export class Pacer {
+  /** Requests a second. */
+  private pace = Infinity
+  private refusedPace = Infinity
+  private floor = 0
+  private nextAt = 0
+  private pausedUntil = 0
+  private slowedAt = -Infinity
+  private grownAt = 0
+  private fruitlessPauses = 0
+  /** Requests since the last pause, less the refused. */
+  private stretch = { from: Number.NaN, accepted: 0, remeasure: false }
+
+  constructor(private readonly limits: Limits) {}
+
+  /** The earliest time for the next request. */
+  get readyAt(): number {
+    return Math.max(this.nextAt, this.pausedUntil)
+  }
+
+  sent(now: number, tokens: number): void {
+    if (this.stretch.remeasure) this.measure()
+    if (Number.isNaN(this.stretch.from)) this.stretch.from = now
+    this.stretch.accepted++
+    this.grow(now)
+    const { requestsPerMinute = Infinity, tokensPerMinute = Infinity } = this.limits
+    const gap = Math.max(1000 / this.pace, 60_000 / requestsPerMinute, (60_000 * tokens) / tokensPerMinute)
+    this.nextAt = (now - this.nextAt > CATCH_UP_MS ? now : this.nextAt) + gap
+  }
+
+  /** Settles a request's tokens once they are known. */
+  used(extraTokens: number): void {
+    this.nextAt += (60_000 * extraTokens) / (this.limits.tokensPerMinute ?? Infinity)
+  }
+
+  refused(now: number, sentAt: number, waitMs: number | undefined): void {
+    if (sentAt >= this.stretch.from) this.stretch.accepted--
+    this.slow(now, sentAt, waitMs)
+  }
+
+  /** Also for a good reply whose headers say that the allowance is spent. */
+  slow(now: number, sentAt: number, waitMs: number | undefined): void {
+    // Requests that were already on their way tell nothing new.
+    if (sentAt <= this.slowedAt) return
+    this.slowedAt = now
+    this.fruitlessPauses = this.stretch.accepted > 0 ? 0 : this.fruitlessPauses + 1
+    const isLong = waitMs !== undefined && waitMs > 2 * SHORTEST_WINDOW_MS
+    const backoff = Math.min(SHORT_PAUSE_MS * 2 ** this.fruitlessPauses, 20_000)
+    if (this.pace === Infinity || isLong) {
+      this.pausedUntil = now + Math.max(waitMs ?? SHORTEST_WINDOW_MS - (now - this.stretch.from), backoff)
+      // Measured when the pause ends, by which time the rest of the burst has been answered.
+      this.stretch.remeasure = true
+      return
+    }
+    this.pausedUntil = now + backoff
+    if (this.fruitlessPauses === 0) {
+      this.refusedPace = this.pace
+      // Stray refusals must not bring a model to a crawl, but a limit that has really fallen wears the floor down.
+      this.pace = Math.max(this.pace * BACK_OFF, this.floor)
+      this.floor *= 0.995
+    }
+    this.restart()
+  }
+
+  private measure(): void {
+    const { from, accepted } = this.stretch
+    if (accepted > 0) {
+      this.pace = (accepted * 1000) / Math.max(this.pausedUntil - from, SHORTEST_WINDOW_MS)
+      this.refusedPace = Math.max(this.pace, (accepted * 1000) / Math.max(this.slowedAt - from, SHORTEST_WINDOW_MS))
+      this.pace *= 0.97
+      this.floor = this.pace / 2
+    }
+    this.restart()
+  }
+
+  private restart(): void {
+    this.stretch = { from: Number.NaN, accepted: 0, remeasure: false }
+    this.grownAt = this.pausedUntil
+  }
+
+  private grow(now: number): void {
+    const seconds = Math.min(Math.max(now - this.grownAt, 0) / 1000, 1)
+    this.grownAt = now
+    const isNear = this.pace > this.refusedPace * 0.94 && this.pace < this.refusedPace * 1.1
+    this.pace *= 1 + seconds * (isNear ? GROWTH.near : GROWTH.far)
+  }
+}

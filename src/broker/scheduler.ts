@@ -1,0 +1,114 @@
+import type { ModelSpec } from '../providers/model.js'
+import type { Budget } from './budget.js'
+import { Lane, type Permit, type Waiter } from './lane.js'
+
+/** Hands out the run's concurrency. A free slot goes to the ready model that holds the fewest, so none starves. */
+export class Scheduler {
+  inFlight = 0
+  /** Why nothing more is sent at all. */
+  halted: string | undefined
+  private readonly lanes = new Map<string, Lane>()
+  private timer: NodeJS.Timeout | undefined
+  private timerAt = Infinity
+
+  constructor(
+    private readonly concurrency: number,
+    private readonly budget: Budget,
+    private readonly onHalt: (reason: string) => void,
+  ) {}
+
+  get waiting(): number {
+    let count = 0
+    for (const lane of this.lanes.values()) count += lane.waiting.length
+    return count
+  }
+
+  /** Limits belong to an endpoint, a model and an account, whatever the settings. */
+  laneOf({ endpoint, id, connection, limits }: ModelSpec): Lane {
+    const key = JSON.stringify([endpoint, id, connection?.apiKey])
+    const lane = this.lanes.get(key) ?? new Lane(limits)
+    this.lanes.set(key, lane)
+    return lane
+  }
+
+  /** Gives `null` when the model or the run has stopped. A retry goes first, to keep the order of cases. */
+  acquire(lane: Lane, request: Omit<Waiter, 'admit'>, isRetry: boolean): Promise<Permit | null> {
+    if (this.halted !== undefined || lane.stopped !== undefined) return Promise.resolve(null)
+    return new Promise((admit) => {
+      lane.waiting[isRetry ? 'unshift' : 'push']({ ...request, admit })
+      this.dispatch()
+    })
+  }
+
+  halt(reason: string): void {
+    if (this.halted !== undefined) return
+    this.halted = reason
+    clearTimeout(this.timer)
+    for (const lane of this.lanes.values()) for (const waiter of lane.waiting.splice(0)) waiter.admit(null)
+    this.onHalt(reason)
+  }
+
+  private dispatch(): void {
+    while (this.inFlight < this.concurrency) {
+      const now = performance.now()
+      const lane = this.nextLane(now)
+      const waiter = lane?.waiting[0]
+      if (!lane || !waiter) return
+      const reservedUsd = this.budget.capUsd === undefined ? 0 : waiter.reserveUsd()
+      const fits = this.budget.fits(reservedUsd)
+      if (fits === 'never') this.halt(this.capReached(reservedUsd))
+      if (fits !== 'now') return
+      lane.waiting.shift()
+      waiter.admit(this.permit(lane, waiter, now, reservedUsd))
+    }
+  }
+
+  private nextLane(now: number): Lane | undefined {
+    let best: Lane | undefined
+    for (const lane of this.lanes.values()) {
+      if (lane.waiting.length === 0) continue
+      if (lane.doubt !== undefined) {
+        if (lane.inFlight === 0) lane.stop(lane.doubt)
+        continue
+      }
+      // Under a cap, one reply shows what the model costs before many are bought.
+      if (this.budget.capUsd !== undefined && lane.lastSuccessAt === undefined && lane.inFlight > 0) continue
+      if (lane.pacer.readyAt > now) this.wakeAt(lane.pacer.readyAt, now)
+      else if (!best || lane.inFlight < best.inFlight) best = lane
+    }
+    return best
+  }
+
+  private permit(lane: Lane, waiter: Waiter, now: number, reservedUsd: number): Permit {
+    const settle = reservedUsd > 0 ? this.budget.reserve(reservedUsd) : undefined
+    lane.pacer.sent(now, waiter.tokens)
+    lane.inFlight++
+    this.inFlight++
+    return {
+      sentAt: now,
+      reservedUsd,
+      release: (chargedUsd) => {
+        settle?.(chargedUsd)
+        lane.inFlight--
+        this.inFlight--
+        this.dispatch()
+      },
+    }
+  }
+
+  private wakeAt(time: number, now: number): void {
+    if (time >= this.timerAt) return
+    clearTimeout(this.timer)
+    this.timerAt = time
+    this.timer = setTimeout(() => {
+      this.timerAt = Infinity
+      this.dispatch()
+    }, time - now)
+  }
+
+  private capReached(nextUsd: number): string {
+    const usd = (amount: number): string => `$${Number(amount.toPrecision(3))}`
+    const { capUsd = 0, spentUsd } = this.budget
+    return `The cost cap of $${capUsd} (MAX_COST) was reached: ${usd(spentUsd)} is spent, and the next request could cost ${usd(nextUsd)}.`
+  }
+}

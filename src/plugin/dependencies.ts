@@ -1,0 +1,39 @@
+import { dirname } from 'node:path'
+import type { Vitest } from 'vitest/node'
+
+const slash = (path: string): string => path.replaceAll('\\', '/')
+
+/** Reruns an eval file in watch mode when a file that it read changes, appears or goes. */
+export class Dependencies {
+  private readonly readers = new Map<string, Set<string>>()
+
+  constructor(private readonly vitest: Vitest) {
+    if (!vitest.config.watch) return
+    vitest.config.watchTriggerPatterns = [
+      ...(vitest.config.watchTriggerPatterns ?? []),
+      { pattern: /./, testsToRun: (path) => this.readersOf(path) },
+    ]
+    // Vitest consults the patterns when a file changes or appears, but not when one is deleted.
+    vitest.vite.watcher.on('unlink', (path) => {
+      if (this.readersOf(slash(path))) vitest.vite.watcher.emit('change', path)
+    })
+  }
+
+  add(evalFile: string, paths: string[]): void {
+    if (!this.vitest.config.watch) return
+    for (const path of paths.map(slash)) this.readers.set(path, (this.readers.get(path) ?? new Set()).add(evalFile))
+    this.vitest.vite.watcher.add(paths.filter((path) => !slash(path).startsWith(`${this.vitest.config.root}/`)))
+  }
+
+  /** Before a file runs again: it will say anew what it reads. */
+  forget(evalFile: string): void {
+    for (const readers of this.readers.values()) readers.delete(evalFile)
+  }
+
+  /** A folder is read for its `.md` files. `undefined` leaves the change to Vitest. */
+  private readersOf(path: string): string[] | undefined {
+    const ofFolder = /\.md$/i.test(path) ? this.readers.get(dirname(path)) : undefined
+    const files = [...(this.readers.get(path) ?? []), ...(ofFolder ?? [])]
+    return files.length > 0 ? files : undefined
+  }
+}

@@ -1,0 +1,71 @@
+import { canonicalJson, hash } from '../hash.js'
+import type { EvalPlan } from '../store/plan.js'
+import type { RunData } from '../store/run-data.js'
+
+/** The variable in which the command hands a job to the plugin, as JSON. */
+export const JOB_VARIABLE = '__PROMPTBENCH_JOB__'
+
+/** What the command asks of a run, beyond its options. */
+export interface Job {
+  /**
+   * `resume` continues a run in its own folder and asks for what it lacks. `reopen` does the same with no request.
+   * `grade` starts a new run on another's replies, and may ask judges. `merge` starts one on the shards', and asks nothing.
+   */
+  kind: 'run' | 'resume' | 'reopen' | 'grade' | 'merge'
+  /** The folders of the stored runs. */
+  runs: string[]
+  /** The command prints the result itself. */
+  quiet?: boolean
+}
+
+/** Why today's plan cannot go on from the stored runs. `undefined` when they do not hold the eval. */
+export function mismatches(kind: Job['kind'], runs: RunData[], plan: EvalPlan): string[] | undefined {
+  const stored = runs.flatMap((run) => run.evals.get(plan.name)?.plan ?? [])
+  const [first] = stored
+  if (!first) return undefined
+  const before = { ...first, cases: stored.flatMap((part) => part.cases) }
+  const changes = differences(before, plan, kind === 'grade')
+  if (kind === 'merge') {
+    const isSamePlan = stored.every((part) => part.shard?.whole === hash(plan))
+    if (stored.length < runs.length)
+      return [`Only ${stored.length} of the ${runs.length} shards ran the eval "${plan.name}".`]
+    const detail = changes.length > 0 ? changes.join('; ') : 'its criteria, gates, prompts, cases or options differ'
+    return isSamePlan
+      ? []
+      : [
+          `A shard ran another plan of the eval "${plan.name}": ${detail}. Run all shards and the merge on one commit, with the same options.`,
+        ]
+  }
+  if (changes.length === 0) return []
+  return [
+    `The inputs of "${plan.name}" changed since run ${runs[0]?.id}: ${changes.join('; ')}. Restore them, or start a new run: cached replies cost nothing.`,
+  ]
+}
+
+/** Grading again is for mended expectations as much as for mended blocks, so it minds only what models were shown. */
+function differences(before: EvalPlan, now: EvalPlan, onlyRequests: boolean): string[] {
+  const parts = (plan: EvalPlan): Record<string, Map<string, string>> => ({
+    prompt: new Map(plan.prompts.map((prompt) => [prompt.name, prompt.hash])),
+    model: new Map(
+      plan.models.map(({ name, id, endpoint, settings, trials }) => [
+        name,
+        canonicalJson({ id, endpoint, settings, trials }),
+      ]),
+    ),
+    case: new Map(
+      plan.cases.map((testCase) => [
+        testCase.id,
+        onlyRequests ? hash([testCase.input, testCase.history]) : testCase.hash,
+      ]),
+    ),
+  })
+  const today = parts(now)
+  const changes = Object.entries(parts(before)).flatMap(([kind, old]) => {
+    const current = today[kind] ?? new Map<string, string>()
+    return [...new Set([...old.keys(), ...current.keys()])]
+      .filter((name) => old.get(name) !== current.get(name))
+      .map((name) => `${kind} "${name}" was ${!old.has(name) ? 'added' : current.has(name) ? 'edited' : 'removed'}`)
+  })
+  if (before.seed !== now.seed) changes.push(`the seed was ${before.seed}`)
+  return changes.length > 8 ? [...changes.slice(0, 8), `and ${changes.length - 8} more`] : changes
+}

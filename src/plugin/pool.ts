@@ -1,0 +1,180 @@
+import { EventEmitter } from 'node:events'
+import { availableParallelism } from 'node:os'
+import type { MessagePort } from 'node:worker_threads'
+import {
+  type PoolOptions,
+  type PoolRunnerInitializer,
+  type PoolWorker,
+  ThreadsPoolWorker,
+  type WorkerRequest,
+  type WorkerResponse,
+} from 'vitest/node'
+import { POOL_MARK } from './protocol.js'
+
+/*
+ * Everything that depends on Vitest's experimental pool API is in this file.
+ *
+ * A thread runs one file at a time and costs a fifth of a CPU second to start, and how many are needed to keep the
+ * broker full is not known until the files have loaded. So Vitest gets a cheap seat for every file, and a seat borrows
+ * a real thread only while its file runs. Another thread starts only when the broker is running short of requests.
+ */
+
+export const POOL_NAME = 'promptbench'
+/** The most files that run at once. */
+export const SEATS = 32
+/** A file that is slow for reasons of its own holds the others back no longer than this. */
+const PATIENCE_MS = 2000
+const POLL_MS = 20
+
+export interface PoolHost {
+  env: NodeJS.ProcessEnv
+  isHungry(): boolean
+  /** `onBusy` is called when the thread's file has begun to send requests. */
+  connect(port: MessagePort, onBusy: () => void): void
+}
+
+export function createPool(host: PoolHost): PoolRunnerInitializer {
+  const lender = new Lender(host)
+  return { name: POOL_NAME, createPoolWorker: (options) => new Seat(lender, options) }
+}
+
+function isResponse(message: unknown, type: WorkerResponse['type']): message is WorkerResponse {
+  const response = message as Partial<WorkerResponse> | null
+  return response?.__vitest_worker_response__ === true && response.type === type
+}
+
+/** What Vitest takes for a worker. */
+class Seat extends EventEmitter implements PoolWorker {
+  readonly name = POOL_NAME
+  thread: Thread | undefined
+  startRequest: WorkerRequest | undefined
+  private held: WorkerRequest[] = []
+
+  constructor(
+    private readonly lender: Lender,
+    readonly options: PoolOptions,
+  ) {
+    super()
+  }
+
+  async start(): Promise<void> {
+    this.lender.seats.add(this)
+  }
+
+  stop(): Promise<void> {
+    return this.lender.leave(this)
+  }
+
+  deserialize(data: unknown): unknown {
+    return data
+  }
+
+  send(message: WorkerRequest): void {
+    if (message.type === 'start' || message.type === 'stop') {
+      if (message.type === 'start') this.startRequest = message
+      const response: WorkerResponse = {
+        __vitest_worker_response__: true,
+        type: message.type === 'start' ? 'started' : 'stopped',
+      }
+      queueMicrotask(() => this.emit('message', response))
+    } else if (this.thread?.isStarted) {
+      this.thread.worker.send(message)
+    } else if (message.type === 'run' || message.type === 'collect') {
+      this.held = [message]
+      this.lender.borrow(this)
+    } else {
+      this.held.push(message)
+    }
+  }
+
+  sendHeld(): void {
+    for (const message of this.held.splice(0)) this.thread?.worker.send(message)
+  }
+}
+
+class Thread {
+  readonly worker: ThreadsPoolWorker
+  seat: Seat | undefined
+  isStarted = false
+  isLoading = true
+
+  constructor(options: PoolOptions, env: NodeJS.ProcessEnv) {
+    this.worker = new ThreadsPoolWorker({ ...options, env: { ...env, ...options.env, [POOL_MARK]: '1' } })
+  }
+}
+
+class Lender {
+  readonly seats = new Set<Seat>()
+  private readonly threads = new Set<Thread>()
+  private waiting: Seat[] = []
+  private timer: NodeJS.Timeout | undefined
+  private lentAt = 0
+
+  constructor(private readonly host: PoolHost) {}
+
+  borrow(seat: Seat): void {
+    this.waiting.push(seat)
+    this.lend()
+  }
+
+  /** A seat that leaves while its file runs was stopped by force, and takes its thread along. */
+  async leave(seat: Seat): Promise<void> {
+    this.seats.delete(seat)
+    this.waiting = this.waiting.filter((other) => other !== seat)
+    const ending = [...this.threads].filter((thread) => thread.seat === seat || (!thread.seat && this.seats.size === 0))
+    for (const thread of ending) this.threads.delete(thread)
+    await Promise.all(ending.map((thread) => thread.worker.stop()))
+    this.lend()
+  }
+
+  private lend(): void {
+    clearTimeout(this.timer)
+    for (let seat = this.waiting[0]; seat; seat = this.waiting[0]) {
+      const idle = [...this.threads].find((thread) => !thread.seat)
+      if (!idle && !this.wantsThread()) {
+        this.timer = setTimeout(() => this.lend(), POLL_MS)
+        return
+      }
+      const thread = idle ?? new Thread(seat.options, this.host.env)
+      this.waiting.shift()
+      this.lentAt = performance.now()
+      seat.thread = Object.assign(thread, { seat, isLoading: true })
+      if (idle) seat.sendHeld()
+      else this.start(thread, seat).catch((error: unknown) => seat.emit('error', error))
+    }
+  }
+
+  private wantsThread(): boolean {
+    const spareCores = Math.max(availableParallelism() - 1, 1)
+    if (this.threads.size < spareCores || performance.now() - this.lentAt > PATIENCE_MS) return true
+    return this.host.isHungry() && [...this.threads].filter((thread) => thread.isLoading).length <= spareCores
+  }
+
+  private async start(thread: Thread, first: Seat): Promise<void> {
+    this.threads.add(thread)
+    await thread.worker.start()
+    thread.worker.on('message', (message) => this.receive(thread, message))
+    for (const event of ['error', 'exit']) {
+      thread.worker.on(event, (detail) => {
+        if (this.threads.delete(thread)) thread.seat?.emit(event, detail)
+      })
+    }
+    if (first.startRequest) thread.worker.send(first.startRequest)
+  }
+
+  private receive(thread: Thread, message: unknown): void {
+    const { seat } = thread
+    const port = (message as Partial<Record<typeof POOL_MARK, MessagePort>> | null)?.[POOL_MARK]
+    if (port) return this.host.connect(port, () => (thread.isLoading = false))
+    if (isResponse(message, 'started')) {
+      thread.isStarted = true
+      return message.error ? void seat?.emit('error', message.error) : seat?.sendHeld()
+    }
+    if (seat && isResponse(message, 'testfileFinished')) {
+      thread.seat = seat.thread = undefined
+      thread.isLoading = false
+      this.lend()
+    }
+    seat?.emit('message', message)
+  }
+}

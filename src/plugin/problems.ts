@@ -1,0 +1,68 @@
+import type { SerializedError, TestModule } from 'vitest/node'
+import { messageOf } from '../errors.js'
+import { orphanProblems } from './baseline-steps.js'
+import { variableOf } from './options.js'
+import { PROJECT } from './project.js'
+import type { Session } from './session.js'
+
+/** What fails a round apart from its trials and gates, so that the summary never says "passed" beside a red run. */
+export async function problemsOf(
+  session: Session,
+  modules: readonly TestModule[],
+  unhandled: readonly SerializedError[],
+): Promise<string[]> {
+  const own = modules.filter((module) => module.project.name === PROJECT)
+  const isOwn = (error: SerializedError): boolean =>
+    own.length === modules.length || session.round.files.includes(String(error.VITEST_TEST_PATH))
+  return [
+    ...own.flatMap(failuresIn),
+    ...unhandled.filter(isOwn).map((error) => `Unhandled error: ${error.message}`),
+    ...emptyFilters(session, modules),
+    ...(await Promise.all(own.map((module) => orphansOf(session, module)))).flat(),
+    ...unmergedEvals(session),
+  ]
+}
+
+/** The tests that stand for cases, gates and baselines are in the journal already. */
+function failuresIn(module: TestModule): string[] {
+  const tests = [...module.children.allTests('failed')].filter((test) => !test.meta().promptbench?.isJournaled)
+  const errors = [...module.errors(), ...[...module.children.allSuites()].flatMap((suite) => suite.errors())]
+  return [...errors, ...tests.flatMap((test) => test.result().errors ?? [])].map(({ name, message }) =>
+    name === 'PromptbenchError' ? message : `${module.relativeModuleId}: ${message}`,
+  )
+}
+
+function emptyFilters(
+  { settings: { options, mayPay }, round, vitest }: Session,
+  modules: readonly TestModule[],
+): string[] {
+  // A rerun in watch mode has only some of the files, and a filter may be meant for the others.
+  const { matched } = round
+  const problems = (['prompts', 'cases'] as const).flatMap((option) =>
+    (options[option] ?? [])
+      .filter((value) => matched && !round.isRerun && !matched.has(`${option}:${value}`))
+      .map((value) => `${variableOf(option)}: "${value}" matches none of the ${option} of any eval.`),
+  )
+  const pattern = vitest.getGlobalTestNamePattern()
+  const hasRun = modules.some((module) => module.state() !== 'skipped') || round.run || round.estimates.length > 0
+  if (pattern && mayPay && !hasRun) {
+    problems.push(
+      `-t ${String(pattern)} matches nothing. It selects by eval, case, prompt, model or gate, not by criterion.`,
+    )
+  }
+  return problems
+}
+
+async function orphansOf({ settings, round }: Session, module: TestModule): Promise<string[]> {
+  if (!round.run || module.errors().length > 0) return []
+  const names = [...module.children.allSuites()].map((suite) => suite.name)
+  return orphanProblems(settings, module.relativeModuleId, names).catch((error: unknown) => [messageOf(error)])
+}
+
+function unmergedEvals(session: Session): string[] {
+  if (session.job.kind !== 'merge' || !session.round.run) return []
+  const names = new Set(session.stored()?.runs.flatMap((run) => [...run.evals.keys()]))
+  return [...names]
+    .filter((name) => !session.round.run?.hasBegun(name))
+    .map((name) => `The shards ran the eval "${name}", but the merge did not.`)
+}

@@ -1,0 +1,57 @@
+import { renderProgress, type Tally } from '../../reporters/progress.js'
+import type { RunData } from '../store/run-data.js'
+import { terminalStyle } from '../terminal-style.js'
+import type { LiveLine } from './default-reporter.js'
+import type { Session } from './session.js'
+
+const REDRAW_MS = 200
+const PLAIN_LINE_MS = 15_000
+
+/** Shows how far a run has come: in place on a terminal, and as an occasional line anywhere else. */
+export class Progress {
+  private timer: NodeJS.Timeout | undefined
+  private startedAt = 0
+
+  constructor(
+    private readonly session: Session,
+    private readonly line: LiveLine | undefined,
+  ) {}
+
+  start(): void {
+    this.startedAt = performance.now()
+    this.timer = setInterval(() => this.draw(), this.line ? REDRAW_MS : PLAIN_LINE_MS).unref()
+  }
+
+  stop(): void {
+    clearInterval(this.timer)
+    this.line?.clear()
+  }
+
+  private draw(): void {
+    const { run } = this.session.round
+    if (!run) return
+    const text = renderProgress(tally(run.data), performance.now() - this.startedAt, terminalStyle().width)
+    if (this.line) this.line.show(text)
+    else this.session.vitest.logger.error(text)
+  }
+}
+
+function tally(run: RunData): Tally {
+  const sum: Tally = { planned: 0, done: 0, cached: 0, erred: 0, spentUsd: 0 }
+  for (const { plan, trials, spending } of run.evals.values()) {
+    for (const model of plan.models) {
+      const units =
+        plan.selected?.filter(([, name]) => name === model.name).length ?? plan.prompts.length * plan.cases.length
+      sum.planned += units * model.trials
+    }
+    for (const trial of trials.values()) {
+      sum.done++
+      if (trial.state === 'error' || trial.criteria.some((result) => result.state === 'error')) sum.erred++
+      else if (trial.reply.cached) sum.cached++
+    }
+    for (const { spentUsd } of [spending.candidate, spending.judge]) {
+      sum.spentUsd = sum.spentUsd === null || spentUsd === null ? null : sum.spentUsd + spentUsd
+    }
+  }
+  return sum
+}

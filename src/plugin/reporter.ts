@@ -1,0 +1,111 @@
+import { writeSync } from 'node:fs'
+import type { Reporter, SerializedError, TestModule, TestSpecification } from 'vitest/node'
+import { renderEstimates } from '../../reporters/estimates.js'
+import { renderTerminal } from '../../reporters/terminal.js'
+import { exitsNonZero } from '../analysis/status.js'
+import { plain } from '../plain-text.js'
+import { writeOutputs, writeSummary } from '../store/outputs.js'
+import { terminalStyle } from '../terminal-style.js'
+import type { LiveLine } from './default-reporter.js'
+import type { LiveRun } from './live-run.js'
+import { problemsOf } from './problems.js'
+import { Progress } from './progress.js'
+import { PROJECT } from './project.js'
+import type { Session } from './session.js'
+import { WatchHistory } from './watch-history.js'
+
+/** Opens and closes each round, and prints its result. */
+export class EvalReporter implements Reporter {
+  private readonly progress: Progress
+  private readonly history: WatchHistory | undefined
+  private isListening = false
+
+  constructor(
+    private readonly session: Session,
+    liveLine: LiveLine | undefined,
+  ) {
+    this.progress = new Progress(session, liveLine)
+    this.history = session.vitest.config.watch ? new WatchHistory() : undefined
+  }
+
+  onTestRunStart(specs: readonly TestSpecification[]): void {
+    this.session.startRound(specs.filter((spec) => spec.project.name === PROJECT).map((spec) => spec.moduleId))
+    this.isListening = false
+    if (specs.length === 0 && this.session.settings.shard) process.exitCode = 1
+  }
+
+  /** Vitest drops its cancel listeners after `onTestRunStart`, so this is the first safe moment. */
+  onTestModuleQueued(module: TestModule): void {
+    if (this.isListening || module.project.name !== PROJECT) return
+    this.isListening = true
+    this.session.vitest.onCancel(() => this.session.cancel('The run was cancelled.'))
+    process.on('exit', this.onExit)
+    if (!this.session.job.quiet) this.progress.start()
+  }
+
+  async onTestRunEnd(modules: readonly TestModule[], unhandled: readonly SerializedError[]): Promise<void> {
+    const { session } = this
+    const { round, settings } = session
+    this.progress.stop()
+    if (round.files.length === 0) return void (round.problems = [])
+
+    const problems = (round.problems = [...new Set(await problemsOf(session, modules, unhandled))])
+    if (problems.length > 0) process.exitCode = 1
+    // A job that was refused leaves the stored run as it was.
+    const isNewRun = session.job.kind === 'run' && !settings.options.dryRun
+    const run = round.run ?? (problems.length > 0 && isNewRun ? session.openRun() : undefined)
+    const report = run
+      ? await this.finish(run, problems)
+      : [
+          round.estimates.length > 0 ? renderEstimates(round.estimates, settings.options.maxCost, terminalStyle()) : '',
+          ...problems.map(plain),
+        ]
+    process.off('exit', this.onExit)
+    const text = [...report, ...[...round.hints].map((hint) => ` ${plain(hint)}`)].filter(Boolean).join('\n')
+    if (text && !session.job.quiet) this.print(`${text}\n`)
+  }
+
+  private async finish(run: LiveRun, problems: string[]): Promise<string[]> {
+    const { round, settings } = this.session
+    for (const message of problems) run.record({ type: 'problem', message })
+    const summary = (round.summary = await run.finish())
+    if (exitsNonZero(summary, { ci: settings.isCi })) process.exitCode = 1
+    const failures = await writeOutputs(run.dir, run.data, summary, run.manifest)
+    if (failures.length > 0) process.exitCode = 1
+    const changes = this.history?.add(run)
+    return [
+      renderTerminal(summary, { ...terminalStyle(), runPath: run.shownDir, changes }),
+      ...failures,
+      summary.stopped !== null && !this.history ? resumeHint(run) : '',
+    ]
+  }
+
+  /** A reporter that writes a machine's format to standard output must have it to itself. */
+  private print(text: string): void {
+    const { config, logger } = this.session.vitest
+    const takesStdout = config.reporters.some((reporter) => {
+      const [name, options] = Array.isArray(reporter) ? (reporter as [string, { outputFile?: string }]) : []
+      const file = typeof config.outputFile === 'object' ? config.outputFile[name ?? ''] : config.outputFile
+      return (
+        name !== undefined &&
+        (name.startsWith('tap') || (['json', 'junit'].includes(name) && !file && !options?.outputFile))
+      )
+    })
+    if (takesStdout) logger.error(text)
+    else logger.log(text)
+  }
+
+  /** Ctrl-C in `vitest run` fires nothing else. */
+  private readonly onExit = (): void => {
+    const { run, summary } = this.session.round
+    if (!run || summary) return
+    this.progress.stop()
+    run.broker.cancel('The run was interrupted.')
+    writeSummary(run.dir, run.close())
+    writeSync(2, `\nInterrupted. Every reply so far is kept.\n${resumeHint(run)}\n`)
+  }
+}
+
+function resumeHint(run: LiveRun): string {
+  return ` To finish it, run the same command, or: npx promptbench resume ${run.data.id}`
+}

@@ -1,0 +1,86 @@
+import type { ChatCompletion } from 'openai/resources/chat/completions'
+import { failureInBody, notAReply } from './failure.js'
+import type { Completion, Message, ModelRequest, Outcome } from './provider.js'
+import { argumentsText, toolCallOf, usageOf, withoutThinking } from './reading.js'
+import type { Settings } from './settings.js'
+
+/** Only the fields that the user set: other servers refuse or ignore some of OpenAI's. */
+export function chatBody(
+  request: ModelRequest,
+  settings: Settings,
+  context: { model: string; sample: number; isOpenAI: boolean },
+): Record<string, unknown> {
+  const limit = context.isOpenAI || settings.asCompletionTokens ? 'max_completion_tokens' : 'max_tokens'
+  return {
+    model: context.model,
+    messages: request.messages.map(chatMessage),
+    [limit]: settings.maxTokens,
+    reasoning_effort: settings.effort,
+    // With one seed for all, every trial would be the same reply.
+    seed: settings.seed === undefined ? undefined : settings.seed + context.sample,
+    tools: request.tools?.map((tool) => ({ type: 'function', function: tool })),
+    response_format: request.outputSchema && {
+      type: 'json_schema',
+      json_schema: { name: 'reply', schema: request.outputSchema, strict: true },
+    },
+    ...settings.rest,
+  }
+}
+
+function chatMessage({ role, content, toolCalls, toolCallId }: Message): Record<string, unknown> {
+  return {
+    role,
+    content,
+    tool_call_id: toolCallId,
+    tool_calls: toolCalls?.map((call) => ({
+      id: call.id,
+      type: 'function',
+      function: { name: call.name, arguments: argumentsText(call) },
+    })),
+  }
+}
+
+type Part = { type?: string; text?: string }
+
+export function readChat(answer: unknown): Completion {
+  const body = answer as (Partial<ChatCompletion> & { error?: unknown }) | null | undefined
+  const choice = body?.choices?.[0] as (ChatCompletion.Choice & { error?: unknown }) | undefined
+  const error = body?.error ?? choice?.error
+  if (error) throw failureInBody(error)
+  const finish: string | undefined = choice?.finish_reason
+  if (finish === 'error')
+    throw failureInBody({ code: 'server_error', message: 'it stopped with finish_reason "error"' })
+  if (!body || !choice || (!choice.message && finish !== 'content_filter')) throw notAReply(answer, 'Chat Completions')
+
+  const message = (choice.message ?? {}) as Partial<ChatCompletion.Choice['message']>
+  const content = message.content as string | Part[] | null | undefined
+  const text = Array.isArray(content)
+    ? content.map((part) => (part.type === 'text' ? part.text : '')).join('')
+    : (content ?? '')
+  const toolCalls = message.tool_calls?.flatMap((call, index) =>
+    'function' in call ? toolCallOf(call.id ?? `call_${index}`, call.function.name, call.function.arguments) : [],
+  )
+  const details = body.usage?.prompt_tokens_details as
+    | { cached_tokens?: number; cache_write_tokens?: number }
+    | undefined
+  return {
+    text: message.refusal || withoutThinking(text),
+    outcome: outcomeOf(finish, Boolean(message.refusal)),
+    toolCalls: toolCalls?.length ? toolCalls : undefined,
+    returnedModel: body.model,
+    usage: usageOf({
+      input: body.usage?.prompt_tokens,
+      output: body.usage?.completion_tokens,
+      total: body.usage?.total_tokens,
+      cached: details?.cached_tokens,
+      cacheWrite: details?.cache_write_tokens,
+      reasoning: body.usage?.completion_tokens_details?.reasoning_tokens,
+    }),
+  }
+}
+
+function outcomeOf(finish: string | undefined, refused: boolean): Outcome {
+  if (finish === 'content_filter') return 'filtered'
+  if (refused || finish === 'refusal') return 'refused'
+  return finish === 'length' || finish === 'model_length' ? 'truncated' : 'answered'
+}

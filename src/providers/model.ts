@@ -1,0 +1,70 @@
+import type { Case } from '../inputs/cases.js'
+import type { InputContext } from '../inputs/context.js'
+import type { Attempt, Completion, ModelRequest, Price } from './provider.js'
+
+/** What the broker holds a model to. */
+export interface Limits {
+  /** A ceiling. Without one the broker finds the server's own limit. */
+  requestsPerMinute?: number
+  tokensPerMinute?: number
+  /** For one attempt, not counting the wait for a turn. */
+  timeoutMs?: number
+}
+
+/** How to reach an OpenAI-compatible server. It holds the key, so it is never stored. */
+export interface Connection {
+  baseURL: string
+  api: 'responses' | 'chat'
+  apiKey?: string
+  /** The variable that should have held the key, when one is needed. */
+  keyVariable?: string
+  headers?: Record<string, string>
+  /** The endpoint is the environment's own, so it also gets the environment's organisation, project and headers. */
+  fromEnvironment: boolean
+}
+
+/** A model as data, for the broker. */
+export interface ModelSpec {
+  name: string
+  label?: string
+  id: string
+  /** Part of the cache key, and free of credentials. */
+  endpoint: string
+  settings: Record<string, unknown>
+  /** Only `real` ones can cost money. */
+  kind: 'real' | 'simulated' | 'recorded'
+  cacheable: boolean
+  price?: Price
+  /** The price list's name for the provider, when the endpoint is not a URL that it can look up. */
+  priceProvider?: string
+  limits: Limits
+  /** Absent for a model that is a function in the worker. */
+  connection?: Connection
+}
+
+/** The trial that a call belongs to. A judge's call has none, so that a judge stays blind. */
+export interface CallScene {
+  prompt: string
+  testCase: Case
+  trial: number
+}
+
+/** A provider that runs in the worker, under a permit from the broker. */
+export type LocalProvider = (
+  request: ModelRequest,
+  attempt: Attempt & { seed: number; scene: CallScene | undefined },
+) => Promise<Completion>
+
+export interface ReadyModel {
+  spec: ModelSpec
+  provider?: LocalProvider
+  /** Trials that a recording holds. */
+  recordedTrials?: number
+}
+
+/** A model that an eval can run on. Make one with `openai`, `fake`, `replay`, `provider` or `command`. */
+export interface Model {
+  readonly name: string
+  /** Called once for each eval that uses the model. Not part of the public API. */
+  load(context: InputContext): ReadyModel | Promise<ReadyModel>
+}

@@ -1,0 +1,36 @@
+import { randomBytes } from 'node:crypto'
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+
+export const JOURNAL = 'trials.jsonl'
+
+export function storeDir(root: string): string {
+  return join(root, '.promptbench')
+}
+
+export function cacheDir(root: string): string {
+  return join(storeDir(root), 'cache')
+}
+
+export function runsDir(root: string): string {
+  return join(storeDir(root), 'runs')
+}
+
+/** Ids sort by time. The random end keeps two processes apart. */
+export function createRunDir(root: string): string {
+  const time = new Date().toISOString().replace(/[-:Z]/g, '').replace(/[T.]/g, '-')
+  const dir = join(runsDir(root), `${time}-${randomBytes(2).toString('hex')}`)
+  mkdirSync(dir, { recursive: true })
+  const ignore = join(storeDir(root), '.gitignore')
+  if (!existsSync(ignore)) writeFileSync(ignore, '*\n')
+  return dir
+}
+
+/** The ids in a folder of runs, oldest first. */
+export function runIds(dir: string): string[] {
+  return existsSync(dir)
+    ? readdirSync(dir)
+        .filter((id) => existsSync(join(dir, id, JOURNAL)))
+        .sort()
+    : []
+}

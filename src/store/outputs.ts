@@ -1,0 +1,38 @@
+import { join } from 'node:path'
+import { writeFileSync } from 'atomically'
+import type { Summary } from '../analysis/summary.js'
+import { messageOf } from '../errors.js'
+import type { Manifest } from './manifest.js'
+import type { RunData } from './run-data.js'
+
+export function writeSummary(dir: string, summary: Summary): void {
+  save(join(dir, 'summary.json'), `${JSON.stringify(summary, null, 2)}\n`)
+}
+
+/** Writes the files that derive from the journal. Gives a message for each that fails, and still writes the others. */
+export async function writeOutputs(
+  dir: string,
+  _run: RunData,
+  summary: Summary,
+  _manifest: Manifest,
+): Promise<string[]> {
+  const makers: Record<string, () => string | Uint8Array | Promise<string | Uint8Array>> = {
+    'summary.json': () => `${JSON.stringify(summary, null, 2)}\n`,
+  }
+  const failures: string[] = []
+  for (const [name, make] of Object.entries(makers)) {
+    try {
+      save(join(dir, name), await make())
+    } catch (error) {
+      failures.push(
+        `${join(dir, name)} could not be written (${messageOf(error)}). \`promptbench report\` makes it again from the journal.`,
+      )
+    }
+  }
+  return failures
+}
+
+/** Atomic, but not synced to disk: these files can be made again. */
+function save(path: string, content: string | Uint8Array): void {
+  writeFileSync(path, content, { fsync: false })
+}

@@ -1,0 +1,20 @@
+import { basename, join } from 'node:path'
+import { JOURNAL } from './folders.js'
+import { type Place, readJournal } from './journal.js'
+import type { JournalRecord } from './records.js'
+import { applyRecord, emptyRun, type RunData } from './run-data.js'
+
+/** Folds a run's journal. It needs nothing outside the run's folder. */
+export function readRun(dir: string, visit?: (record: JournalRecord, place: Place) => void): RunData {
+  const run = emptyRun(basename(dir))
+  const damage: string[] = []
+  let hasEnded = false
+  for (const [record, place] of readJournal(join(dir, JOURNAL), (message) => damage.push(message))) {
+    applyRecord(run, record)
+    visit?.(record, place)
+    if (record.type === 'start' || record.type === 'end') hasEnded = record.type === 'end'
+  }
+  for (const message of damage) run.warnings.add(message)
+  if (!hasEnded) run.stopped ??= 'The run did not finish.'
+  return run
+}
