@@ -73,6 +73,8 @@ function axisLabels({ from, to }: Axis): string {
 }
 
 function plot({ mean, low, high }: Interval, { from, to }: Axis): string {
-  const step = (score: number): number => Math.round(((score - from) / (to - from)) * PLOT_STEPS)
-  return `${' '.repeat(step(low))}${'─'.repeat(step(mean) - step(low))}●${'─'.repeat(step(high) - step(mean))}`
+  const place = (score: number): number => Math.min(1, Math.max(0, (score - from) / (to - from))) * PLOT_STEPS
+  // Rounded outwards, so that the picture never looks surer than the numbers.
+  const [left, middle, right] = [Math.floor(place(low)), Math.round(place(mean)), Math.ceil(place(high))]
+  return `${' '.repeat(left)}${'─'.repeat(middle - left)}●${'─'.repeat(right - middle)}`
 }
