@@ -1,12 +1,13 @@
 import type { ExpectStatic } from 'vitest'
 import { UserError } from '../errors.js'
+import type { Untyped } from '../untyped.js'
 import type { ExpectedOf, InputOf, TestCase } from './config.js'
 import type { PromptResults } from './prompt-results.js'
 import type { Reply } from './reply.js'
 
 /** What a `trial` block is given. */
-export interface TrialContext<Row = unknown> {
-  reply: Reply
+export interface TrialContext<Row = unknown, Value = Untyped> {
+  reply: Reply<Value>
   input: InputOf<Row>
   expected: ExpectedOf<Row>
   testCase: TestCase<Row>
@@ -25,12 +26,12 @@ export interface TrialOptions<Row = unknown> {
 }
 
 /** Asserts, or returns a score from 0 to 1 or `{ score, reason }`. */
-export type TrialBlock<Row = unknown> = (context: TrialContext<Row>) => unknown
+export type TrialBlock<Row = unknown, Value = Untyped> = (context: TrialContext<Row, Value>) => unknown
 
-export interface Trial<Row = unknown> {
+export interface Trial<Row = unknown, Value = Untyped> {
   /** Declares one criterion, checked on every sampled reply. All criteria share the reply. */
-  (name: string, block: TrialBlock<Row>): void
-  (name: string, options: TrialOptions<Row>, block: TrialBlock<Row>): void
+  (name: string, block: TrialBlock<Row, Value>): void
+  (name: string, options: TrialOptions<Row>, block: TrialBlock<Row, Value>): void
   /** Declares a criterion that a reviewer scores. Until then it is pending, and the run is incomplete. */
   manual(name: string, options?: Omit<TrialOptions<Row>, 'timeout'> & { instructions?: string }): void
 }

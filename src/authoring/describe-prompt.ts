@@ -1,29 +1,12 @@
 import { describe, expect, type SuiteCollector, test } from 'vitest'
 import { UserError } from '../errors.js'
 import { plain } from '../plain-text.js'
-import type { EvalConfig, PromptName, Prompts } from './config.js'
-import { collect, gate, type Gate, trial, type Trial } from './declarations.js'
+import type { EvalConfig } from './config.js'
+import { collect, gate, trial } from './declarations.js'
 import { EvalTests } from './eval-tests.js'
 import { connect } from './link.js'
 import { loadEval } from './load-eval.js'
-
-/** What the callback of `describePrompt` is given, typed by the eval's cases and prompts. */
-export interface EvalHelpers<Row = unknown, Name extends string = string> {
-  trial: Trial<Row>
-  gate: Gate<Name>
-}
-
-type Declare = <P extends Prompts, Row = unknown>(
-  name: string,
-  config: EvalConfig<P, Row>,
-  body: (helpers: EvalHelpers<Row, PromptName<P>>) => void,
-) => void
-
-export interface DescribePrompt extends Declare {
-  skip: Declare
-  only: Declare
-  skipIf(condition: unknown): Declare
-}
+import type { Declare, DescribePrompt } from './signature.js'
 
 function declarer(mode: 'run' | 'skip' | 'only'): Declare {
   return function declare(name, config, body) {

@@ -32,7 +32,7 @@ export class EvalTests {
     if (settings.options.dryRun) {
       // The cases stay listed, so that `-t` narrows the estimate as it would the run.
       for (const unit of units) this.add(nameOf(unit), (context) => this.start().then(() => context.skip('dry run')))
-      return this.add('is valid', async () => void (await this.start()))
+      return this.add('is valid', () => this.start())
     }
     for (const unit of units) {
       this.add(nameOf(unit), async (context) => {
@@ -57,7 +57,7 @@ export class EvalTests {
     }, 0)
   }
 
-  private add(name: string, body: (context: TestContext) => Promise<void>, isPlumbing = true): void {
+  private add(name: string, body: (context: TestContext) => Promise<unknown>, isPlumbing = true): void {
     test(plain(name), { ...UNTIMED, meta: isPlumbing ? { promptbench: { isJournaled: false } } : {} }, body)
   }
 
@@ -97,7 +97,7 @@ export class EvalTests {
     const picked = units.filter((_, index) => tests[index]?.mode === 'run')
     // A pattern that picks only a gate asks for its answer, which takes every case.
     const chosen = picked.length === 0 ? units : picked
-    if (settings.options.dryRun) return void (await this.engine.estimate(chosen))
+    if (settings.options.dryRun) return this.engine.estimate(chosen).then(() => undefined)
     if (chosen.length === units.length) return this.engine.start(units, { filter: plan.filter })
     return this.engine.start(chosen, {
       filter: [plan.filter, `-t left ${chosen.length} of ${units.length} tests`].filter(Boolean).join(', '),

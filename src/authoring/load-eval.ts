@@ -72,7 +72,8 @@ export async function loadEval(
   if (config.parity) checkParity(allPrompts, config.parity, context)
 
   const filtered = applyFilters(settings.options, allPrompts, allCases)
-  const whole = makePlan({ ...filtered, name, config, declared, models }, settings, context)
+  const runsCode = models.some(({ spec }) => !spec.cacheable)
+  const whole = makePlan({ ...filtered, name, config, declared, models, runsCode }, settings, context)
   const planned = allPrompts.length * allCases.length * whole.models.reduce((sum, { trials }) => sum + trials, 0)
   if (planned > MAX_PLANNED_TRIALS) {
     context.faults.push(

@@ -16,6 +16,7 @@ export interface PlanParts extends Filtered {
   config: EvalConfig
   declared: Declarations
   models: BoundModel[]
+  runsCode: boolean
 }
 
 export function makePlan(parts: PlanParts, { options, overrides }: Settings, context: InputContext): EvalPlan {
@@ -52,7 +53,7 @@ export function makePlan(parts: PlanParts, { options, overrides }: Settings, con
     pairs: [],
     maxErrorRate: config.maxErrorRate ?? 0,
     onCollapse: config.onCollapse ?? 'block',
-    runsCode: models.some(({ spec }) => !spec.cacheable),
+    runsCode: parts.runsCode,
     modelsReplaced: overrides.models !== undefined,
     filter,
   }

@@ -5,9 +5,11 @@ import type { Outcome, ToolCall, Usage } from '../providers/provider.js'
 import type { Untyped } from '../untyped.js'
 
 /** One sampled reply. */
-export interface Reply {
+export interface Reply<Value = Untyped> {
   /** The answer, without a model's thinking. */
   readonly text: string
+  /** What `run` returned; otherwise the text. */
+  readonly value: Value
   readonly outcome: Outcome
   /** The tools that the model asked for, in order. */
   readonly toolCalls: ToolCall[]
@@ -22,9 +24,10 @@ export interface Reply {
 }
 
 export function makeReply(parts: Omit<Reply, 'json' | 'toolCalls'> & { toolCalls?: ToolCall[] }): Reply {
-  const { text, outcome, toolCalls = [], usage, latencyMs, costUsd } = parts
+  const { text, value, outcome, toolCalls = [], usage, latencyMs, costUsd } = parts
   return Object.freeze({
     text,
+    value,
     outcome,
     toolCalls,
     usage,

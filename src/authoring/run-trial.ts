@@ -29,7 +29,7 @@ export async function runTrial(
   try {
     const { text, outcome, toolCalls } = await calls.askCandidate(unit.model, unit.rendering.request)
     const measures = calls.measures()
-    const reply = makeReply({ text, outcome, toolCalls, ...measures })
+    const reply = makeReply({ text, value: text, outcome, toolCalls, ...measures })
     const testCase = asTestCase(unit.testCase)
     const context = { reply, testCase, input: testCase.input, expected: testCase.expected, expect }
     const blocks = criteria.map((criterion) => new Block(criterion, context, calls))

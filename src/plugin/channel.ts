@@ -19,7 +19,7 @@ export class Channel<Remote extends Methods<Remote>> {
       for (const envelope of batch) void this.receive(envelope)
     })
     port.on('close', () => {
-      for (const { reject } of this.awaited.values()) reject(new Error('the worker has gone'))
+      for (const caller of this.awaited.values()) caller.reject(new Error('the worker has gone'))
     })
     port.unref()
   }

@@ -31,7 +31,7 @@ export interface LiveRunOptions {
   secrets: Secrets
   job: Job
   stored: StoredReplies | undefined
-  manifestFor(dir: string): Manifest
+  manifestFor: (dir: string) => Manifest
 }
 
 /** One run while it is going: its folder, its broker and its analyses. */

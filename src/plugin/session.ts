@@ -73,7 +73,7 @@ export class Session {
     this.job = JSON.parse(env[JOB_VARIABLE] ?? '{ "kind": "run", "runs": [] }') as Job
     this.budget = new Budget(options.maxCost)
     this.dependencies = new Dependencies(vitest)
-    for (const [name, value] of Object.entries(env)) if (/_API_KEY$/.test(name)) this.secrets.add(value?.trim())
+    for (const [name, value] of Object.entries(env)) if (name.endsWith('_API_KEY')) this.secrets.add(value?.trim())
     Object.assign(vitest, { [KEY]: this })
   }
 

@@ -1,0 +1,67 @@
+import { parseArgs } from 'node:util'
+import { messageOf, UserError } from '../errors.js'
+import { OPTIONS, readOption } from '../plugin/options.js'
+import type { Command, Flag, Invocation } from './command.js'
+
+export function nameOf(command: Command): string {
+  return command.usage.replace(/ .*/, '')
+}
+
+function flagOf(option: string): string {
+  return option.replace(/[A-Z]/g, '-$&').toLowerCase()
+}
+
+function flagsOf({ flags, options = [] }: Command): Record<string, Flag> {
+  const fromOptions = options.flatMap((name): [string, Flag][] => {
+    const { placeholder, help, alias } = OPTIONS[name]
+    const own: [string, Flag] = [flagOf(name), { placeholder, help }]
+    return alias ? [own, [alias, { placeholder, help: `The same as --${flagOf(name)}` }]] : [own]
+  })
+  return { ...flags, ...Object.fromEntries(fromOptions), help: { short: 'h', help: 'Show this help' } }
+}
+
+/** Node's parser keeps values as text, so a case id such as 007 or a commit such as 1e5 arrives whole. */
+export function parse(command: Command, argv: string[]): Invocation {
+  const seeHelp = `See \`promptbench ${nameOf(command)} --help\`.`
+  const options = Object.fromEntries(
+    Object.entries(flagsOf(command)).map(([name, { placeholder, short }]) => [
+      name,
+      { type: placeholder ? ('string' as const) : ('boolean' as const), ...(short && { short }) },
+    ]),
+  )
+  let parsed: { values: Invocation['flags']; positionals: string[] }
+  try {
+    parsed = parseArgs({ args: argv, options, allowPositionals: true })
+  } catch (error) {
+    throw new UserError(`${messageOf(error).replace(/\.?\s+To specify.*|\.?$/s, '')}. ${seeHelp}`)
+  }
+  const { values: flags, positionals: args } = parsed
+  const slots = command.usage.split(' ').slice(1)
+  const tooFew = args.length < slots.filter((slot) => slot.startsWith('<')).length
+  const tooMany = args.length > slots.length && !command.usage.includes('...')
+  if ((tooFew || tooMany) && !flags.help) throw new UserError(`Usage: promptbench ${command.usage}. ${seeHelp}`)
+
+  const overrides = (command.options ?? []).flatMap((name) => {
+    const value = flags[flagOf(name)] ?? flags[OPTIONS[name].alias ?? '']
+    return value === undefined ? [] : [[name, readOption(name, String(value), `--${flagOf(name)}`)]]
+  })
+  return { args, flags, overrides: Object.fromEntries(overrides) as Invocation['overrides'] }
+}
+
+function columns(rows: [string, string][]): string {
+  const width = Math.max(...rows.map(([left]) => left.length))
+  return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`).join('\n')
+}
+
+export function helpFor(command: Command): string {
+  const rows = Object.entries(flagsOf(command)).map(([name, { placeholder, short, help }]): [string, string] => [
+    `${short ? `-${short}, ` : '    '}--${name}${placeholder ? ` <${placeholder}>` : ''}`,
+    help,
+  ])
+  return `Usage: promptbench ${command.usage} [flags]\n\n${command.summary}.\n\n${columns(rows)}`
+}
+
+export function overview(commands: readonly Command[]): string {
+  const list = columns(commands.map(({ usage, summary }) => [usage, summary]))
+  return `Usage: promptbench <command> [flags]\n\n${list}\n\nA run's id defaults to the latest. Each command has --help.`
+}
