@@ -1,7 +1,9 @@
+import { dirname } from 'node:path'
 import { hash } from '../hash.js'
 import type { InputContext } from '../inputs/context.js'
 import { loadRegistry, type RegistryEntry } from '../inputs/registry.js'
 import type { Settings } from '../plugin/protocol.js'
+import { commandModel } from '../providers/command.js'
 import type { Model, ReadyModel } from '../providers/model.js'
 import { openai, openaiModel } from '../providers/openai.js'
 import type { Link } from './link.js'
@@ -11,6 +13,11 @@ export interface BoundModel extends ReadyModel {
   number: number
   /** The model's part of a cache key. Its name is not in it, so a rename is free. */
   identity: string
+}
+
+/** What results call a model. */
+export function nameOf(model: string | Model): string {
+  return typeof model === 'string' ? model : model.name
 }
 
 /** Turns one eval's names and models into models that can be asked. */
@@ -26,7 +33,6 @@ export class ModelResolver {
   /** MODELS replaces the eval's own, and may name some of them. */
   async choose(own: readonly (string | Model)[] | undefined): Promise<BoundModel[]> {
     const { overrides, options } = this.settings
-    const nameOf = (model: string | Model): string => (typeof model === 'string' ? model : model.name)
     const chosen = overrides.models
       ? overrides.models.map((name) => own?.find((model) => nameOf(model) === name) ?? name)
       : await this.enabled(own ?? options.models)
@@ -67,6 +73,10 @@ export class ModelResolver {
     const { model, label, apiKeyEnv, baseURL, api, price, settings, requestsPerMinute, tokensPerMinute, timeoutMs } =
       entry
     const limits = { requestsPerMinute, tokensPerMinute, timeoutMs }
+    if (entry.command) {
+      const dir = dirname(this.settings.registry)
+      return commandModel(entry.command, { ...limits, name, cacheKey: entry.cacheKey }, { label, dir })
+    }
     return openaiModel(model, { ...settings, ...limits, name, baseURL, api, price }, { label, apiKeyEnv })
   }
 

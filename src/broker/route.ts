@@ -19,6 +19,10 @@ export async function openRoute(spec: ModelSpec, lane: Lane, tariff: Tariff | nu
   const route = { lane, tariff, maxTokens: readSettings(spec.settings).maxTokens }
   const { connection } = spec
   if (isCapped && !tariff && spec.kind === 'real') lane.stop(unpricedUnderCap(spec))
+  if (spec.launch) {
+    const { commandProvider } = await import('../providers/command-process.js')
+    return { ...route, provider: commandProvider(spec.launch) }
+  }
   if (!connection) return route
   if (connection.keyVariable && !connection.apiKey) {
     lane.stop(`${spec.name} needs a key: set ${connection.keyVariable} in the environment or in .env.`)

@@ -174,7 +174,8 @@ export class Sender {
       if (willRetry) lane.pacer.refused(now, permit.sentAt, askedMs ?? exhaustedForMs(headers, 1))
     } else {
       const neverThere = kind === 'unreachable' && lane.lastSuccessAt === undefined
-      const most = Math.min(this.options.retries, MOST_RETRIES[kind] ?? Infinity)
+      // A command that ran out of time has done its work once, and may have paid for it.
+      const most = spec.launch ? 0 : Math.min(this.options.retries, MOST_RETRIES[kind] ?? Infinity)
       willRetry = !neverThere && history.retries++ < most && (askedMs ?? 0) < RATE_LIMIT_PATIENCE_MS
     }
     const { trial, role, key } = call

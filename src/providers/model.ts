@@ -23,6 +23,13 @@ export interface Connection {
   fromEnvironment: boolean
 }
 
+/** How to start a command's process. It holds the environment, so it is never stored. */
+export interface Launch {
+  program: string
+  args: string[]
+  env: NodeJS.ProcessEnv
+}
+
 /** A model as data, for the broker. */
 export interface ModelSpec {
   name: string
@@ -40,6 +47,8 @@ export interface ModelSpec {
   limits: Limits
   /** Absent for a model that is a function in the worker. */
   connection?: Connection
+  /** Only for a `command`. */
+  launch?: Launch
 }
 
 /** The trial that a call belongs to. A judge's call has none, so that a judge stays blind. */
