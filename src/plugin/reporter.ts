@@ -14,6 +14,9 @@ import { PROJECT } from './project.js'
 import type { Session } from './session.js'
 import { WatchHistory } from './watch-history.js'
 
+/** `atomically` answers a signal by raising it again, so the process then dies with no `exit` event. */
+const ENDINGS: readonly string[] = ['exit', 'SIGINT', 'SIGTERM', 'SIGHUP']
+
 /** Opens and closes each round, and prints its result. */
 export class EvalReporter implements Reporter {
   private readonly progress: Progress
@@ -39,7 +42,7 @@ export class EvalReporter implements Reporter {
     if (this.isListening || module.project.name !== PROJECT) return
     this.isListening = true
     this.session.vitest.onCancel(() => this.session.cancel('The run was cancelled.'))
-    process.on('exit', this.onExit)
+    for (const ending of ENDINGS) process.prependListener(ending, this.onExit)
     if (!this.session.job.quiet) this.progress.start()
   }
 
@@ -60,7 +63,7 @@ export class EvalReporter implements Reporter {
           round.estimates.length > 0 ? renderEstimates(round.estimates, settings.options.maxCost, terminalStyle()) : '',
           ...problems.map(plain),
         ]
-    process.off('exit', this.onExit)
+    for (const ending of ENDINGS) process.off(ending, this.onExit)
     const text = [...report, ...[...round.hints].map((hint) => ` ${plain(hint)}`)].filter(Boolean).join('\n')
     if (text && !session.job.quiet) this.print(`${text}\n`)
   }
@@ -97,6 +100,7 @@ export class EvalReporter implements Reporter {
 
   /** Ctrl-C in `vitest run` fires nothing else. */
   private readonly onExit = (): void => {
+    for (const ending of ENDINGS) process.off(ending, this.onExit)
     const { run, summary } = this.session.round
     if (!run || summary) return
     this.progress.stop()
