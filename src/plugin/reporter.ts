@@ -15,7 +15,7 @@ import type { Session } from './session.js'
 import { WatchHistory } from './watch-history.js'
 
 /** `atomically` answers a signal by raising it again, so the process then dies with no `exit` event. */
-const ENDINGS: readonly string[] = ['exit', 'SIGINT', 'SIGTERM', 'SIGHUP']
+const ENDINGS = ['exit', 'SIGINT', 'SIGTERM', 'SIGHUP'] as NodeJS.Signals[]
 
 /** Opens and closes each round, and prints its result. */
 export class EvalReporter implements Reporter {
