@@ -73,7 +73,8 @@ export function defineGrader<Args extends unknown[]>(
   register(name, (subject, args) => Reflect.apply(grader, undefined, [replyOf(subject), ...args]))
 }
 
-function register(name: string, run: (subject: unknown, args: unknown[]) => unknown): void {
+/** Makes a matcher of a function that gives a grade. */
+export function register(name: string, run: (subject: unknown, args: unknown[]) => unknown): void {
   expect.extend({
     [name](subject: unknown, ...args: unknown[]): MatcherResult | Promise<MatcherResult> {
       const negated = Boolean(this.isNot)

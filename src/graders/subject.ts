@@ -20,7 +20,7 @@ export function replyOf(subject: unknown): GradedReply {
   throw new UserError(`A grader takes a reply or a string, but got ${show(subject)}. ${hint}`)
 }
 
-function isReply(value: unknown): value is GradedReply {
+export function isReply(value: unknown): value is GradedReply {
   return isRecord(value) && typeof value.text === 'string' && typeof value.outcome === 'string'
 }
 
