@@ -6,6 +6,7 @@ import type { CriterionResult } from '../store/records.js'
 import { Deadline } from './deadline.js'
 import type { DeclaredCriterion, TrialContext } from './declarations.js'
 import { isAssertionFailure, isChain } from './expect.js'
+import type { LoadedEval } from './load-eval.js'
 import { type RunningBlock, runningBlock } from './running-block.js'
 import { JudgesOff, NotRun, type TrialCalls } from './trial-calls.js'
 
@@ -25,9 +26,10 @@ export class Block implements RunningBlock {
   private readonly thrown: unknown[] = []
 
   constructor(
-    private readonly criterion: DeclaredCriterion,
+    readonly criterion: DeclaredCriterion,
     readonly context: TrialContext,
     readonly calls: TrialCalls,
+    readonly loaded: LoadedEval,
   ) {
     this.deadline = new Deadline(criterion.timeout ?? DEFAULT_TIMEOUT_MS)
   }

@@ -32,7 +32,7 @@ export async function runTrial(
     const reply = makeReply({ text, value: text, outcome, toolCalls, ...measures })
     const testCase = asTestCase(unit.testCase)
     const context = { reply, testCase, input: testCase.input, expected: testCase.expected, expect }
-    const blocks = criteria.map((criterion) => new Block(criterion, context, calls))
+    const blocks = criteria.map((criterion) => new Block(criterion, context, calls, loaded))
     const results = await Promise.all(blocks.map((block) => block.run()))
     return {
       record: {
