@@ -39,9 +39,8 @@ export function requiredFailures(cell: CellScores): RequiredFailure[] {
     const failures = cell.cases.flatMap((row) =>
       row.trials.flatMap((trial) => {
         const result = trial.criteria[index]
-        return result?.state === 'scored' && result.score < 1 - ROUNDING
-          ? { id: row.case.id, reason: result.reason }
-          : []
+        const reason = result?.state === 'scored' && result.score < 1 - ROUNDING ? result.reason : result?.failure
+        return reason === undefined ? [] : { id: row.case.id, reason }
       }),
     )
     if (failures.length === 0) return []

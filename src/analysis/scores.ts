@@ -3,8 +3,12 @@ import type { CriterionResult, Label, ReplyFacts, TrialRecord } from '../store/r
 import { trialKey, type EvalData } from '../store/run-data.js'
 import { indexLabels, type LabelLookup } from './labels.js'
 
-/** `label` says whose label gave a manual criterion its score. */
-export type CriterionScore = CriterionResult & { label?: Label['source'] }
+export type CriterionScore = CriterionResult & {
+  /** Whose label gave a manual criterion its score. */
+  label?: Label['source']
+  /** Why an unjudged criterion fell short before it reached its judge. It is in no score, but fails a required one. */
+  failure?: string
+}
 
 export interface TrialScore {
   /** `pending` waits for a label. A trial is an `error` when it has no reply, or when any criterion erred. */
@@ -115,7 +119,7 @@ type Weights = { index: number; weight: number }[]
 
 function cellScorer(data: EvalData): (prompt: string, model: PlannedModel) => CellScores {
   const { plan } = data
-  const scoreTrial = trialScorer(plan.criteria, indexLabels(data.labels))
+  const scoreTrial = trialScorer(plan.criteria, indexLabels(data.labels), unjudgedCriteria(data))
   const selected = plan.selected && new Set(plan.selected.map((names) => names.join('\0')))
   return (prompt, { name: model, trials }) => {
     const cases = plan.cases.map((testCase) => {
@@ -131,13 +135,29 @@ function cellScorer(data: EvalData): (prompt: string, model: PlannedModel) => Ce
   }
 }
 
-function trialScorer(planned: PlannedCriterion[], labels: LabelLookup): (record?: TrialRecord) => TrialScore {
+/** These are left out of every reply. Counting just the blocks that failed before reaching the judge would bias the score. */
+function unjudgedCriteria({ trials }: EvalData): Set<string> {
+  const names = new Set<string>()
+  for (const record of trials.values()) {
+    if (record.state !== 'graded') continue
+    for (const { name, state } of record.criteria) if (state === 'unjudged') names.add(name)
+  }
+  return names
+}
+
+function trialScorer(
+  planned: PlannedCriterion[],
+  labels: LabelLookup,
+  unjudged: Set<string>,
+): (record?: TrialRecord) => TrialScore {
   const weights = planned.map(({ weight }, index) => ({ index, weight }))
   return (record) => {
     if (!record) return NOT_RUN
     if (record.state === 'error') return { ...NOT_RUN, state: 'error', error: record.reason }
     const criteria = planned.map(({ name, manual }): CriterionScore | undefined => {
       const result = record.criteria.find((one) => one.name === name)
+      if (result?.state === 'scored' && unjudged.has(name))
+        return { name, state: 'unjudged', failure: result.score < 1 ? result.reason : undefined }
       if (!result || !manual) return result
       const given = labels(record.case, record.reply.hash, name)
       const label = given.person ?? given.model
