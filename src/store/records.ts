@@ -43,6 +43,15 @@ export interface ReplyRecord extends TrialId, Answer {
   request?: ModelRequest
 }
 
+/** What the judge of a criterion looks for. A reviewer is asked the same. */
+export interface RubricRecord {
+  type: 'rubric'
+  eval: string
+  criterion: string
+  criteria: string
+  seesReference: boolean
+}
+
 /** Marks an answer as unusable, so that a resumed run asks again. */
 export interface DiscardRecord {
   type: 'discard'
@@ -143,6 +152,7 @@ export type JournalRecord =
   | { type: 'plan'; plan: EvalPlan }
   | RenderedRecord
   | ReplyRecord
+  | RubricRecord
   | DiscardRecord
   | TrialRecord
   | PairRecord

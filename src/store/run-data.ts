@@ -60,6 +60,7 @@ export function applyRecord(run: RunData, record: JournalRecord): void {
       return
     case 'end':
     case 'rendered':
+    case 'rubric':
     case 'discard':
       return
   }
