@@ -1,0 +1,79 @@
+import type { DeclaredCriterion, TrialBlock } from '../authoring/declarations.js'
+import type { Grade } from '../graders/grade.js'
+import type { Case } from '../inputs/cases.js'
+import { addFault, type InputContext } from '../inputs/context.js'
+import { quoted } from '../inputs/values.js'
+import { judge } from '../judges/index.js'
+import type { Criterion } from './criterion.js'
+import { boundedTest, toRegExp } from './regex.js'
+import { loadRubric, type Rubric } from './rubric.js'
+
+/** A rubric file and the cases' expected properties, as if each had been declared with `trial`. */
+export async function rubricCriteria(path: unknown, cases: Case[], ctx: InputContext): Promise<DeclaredCriterion[]> {
+  if (typeof path !== 'string') {
+    addFault(ctx, ctx.file, '`rubric` is not a path. Name a JSON or YAML file, as a text.')
+    return []
+  }
+  const rubric = await loadRubric(path, cases, ctx)
+  return [...rubric.criteria.map((one) => ({ ...headOf(one), block: blockOf(one) })), ...propertyCriteria(rubric)]
+}
+
+/** Properties of one name are one criterion, with each case's own check. One that cannot share it gets the case's id. */
+function propertyCriteria({ criteria, properties }: Rubric): DeclaredCriterion[] {
+  const taken = new Set(criteria.map(({ name }) => name))
+  const shared = new Map<string, { head: DeclaredCriterion; blocks: Map<string, TrialBlock | undefined> }>()
+  // By id, so that moving a row renames nothing.
+  for (const id of [...properties.keys()].sort()) {
+    for (const property of properties.get(id) ?? []) {
+      const head = headOf(property)
+      const key = JSON.stringify([head, property.type === 'manual'])
+      if (!shared.has(key)) {
+        shared.set(key, {
+          head: { ...head, name: taken.has(head.name) ? `${head.name} (${id})` : head.name },
+          blocks: new Map(),
+        })
+      }
+      taken.add(head.name)
+      shared.get(key)?.blocks.set(id, blockOf(property))
+    }
+  }
+  return [...shared.values()].map(({ head, blocks }) => ({
+    ...head,
+    when: ({ id }) => blocks.has(id),
+    block: [...blocks.values()].some(Boolean) ? (context) => blocks.get(context.testCase.id)?.(context) : undefined,
+  }))
+}
+
+function headOf(criterion: Criterion): DeclaredCriterion {
+  const { name, weight, required } = criterion
+  const instructions = criterion.type === 'manual' ? (criterion.instructions ?? criterion.description) : undefined
+  return { name, weight, required, instructions }
+}
+
+function blockOf(criterion: Criterion): TrialBlock | undefined {
+  switch (criterion.type) {
+    case 'manual':
+      return undefined
+    case 'contains':
+      return ({ reply }) => gradeNeedles(reply.text, criterion.needles, criterion.ignoreCase)
+    case 'regex': {
+      const pattern = toRegExp(criterion.pattern, criterion.flags)
+      const matches = boundedTest(pattern, criterion.where)
+      return ({ reply }) => (matches(reply.text) ? 1 : { score: 0, reason: `Nothing matches ${String(pattern)}.` })
+    }
+    case 'judge': {
+      const own = judge({ criteria: criterion.criteria, model: criterion.model })
+      return ({ reply, expect }) => expect(reply).toPassJudge(own)
+    }
+  }
+}
+
+function gradeNeedles(text: string, needles: string[], ignoreCase = false): Grade {
+  const comparable = (one: string): string => (ignoreCase ? one.toLowerCase() : one).normalize()
+  const reply = comparable(text)
+  const missing = needles.filter((needle) => !reply.includes(comparable(needle)))
+  return {
+    score: (needles.length - missing.length) / needles.length,
+    reason: missing.length > 0 ? `The reply lacks ${quoted(missing)}.` : '',
+  }
+}
