@@ -1,5 +1,6 @@
 import { FORMAT_VERSION } from '../store/format.js'
 import type { EvalData, RunData, Spending } from '../store/run-data.js'
+import { contestants, decideAb } from './ab-verdict.js'
 import { caveatsOf } from './caveats.js'
 import { analyzeCell } from './cell.js'
 import { byText, groupBy, sortedUnique, sumOf } from './collections.js'
@@ -21,11 +22,16 @@ export function analyzeEval(data: EvalData): EvalSummary {
   const analyzed = scores.cells.map((cell) => analyzeCell(plan, cell))
   const cells = analyzed.map(({ summary }) => summary)
   const criteria = summarizeCriteria(scores)
+  const rivals = contestants(plan, analyzed)
   const contests = plan.models
-    .map((model) => ({ model, cells: analyzed.filter(({ summary }) => summary.model === model.name) }))
+    .map((model) => ({ model, cells: rivals.filter(({ summary }) => summary.model === model.name) }))
     .filter((contest) => contest.cells.length > 0)
     .map((contest) => ({ ...contest, plan, criteria, comparisons: compareCells(plan, contest.cells) }))
-  const verdicts = contests.map(decideVerdict)
+  const decided = decideAb(plan, analyzed, {
+    comparisons: contests.flatMap(({ comparisons }) => comparisons),
+    verdicts: contests.map(decideVerdict),
+  })
+  const rivalCells = rivals.map(({ summary }) => summary)
   const duels = duelsOf(data, scores)
 
   const findings = {
@@ -39,10 +45,9 @@ export function analyzeEval(data: EvalData): EvalSummary {
     shard: plan.shard ? { index: plan.shard.index, count: plan.shard.count } : null,
     maxErrorRate: plan.maxErrorRate,
     cells,
-    comparisons: contests.flatMap(({ comparisons }) => comparisons),
-    verdicts,
-    acrossModels: acrossModels(cells, verdicts),
-    pareto: paretoFrontier(cells),
+    ...decided,
+    acrossModels: acrossModels(rivalCells, decided.verdicts),
+    pareto: paretoFrontier(rivalCells),
     gated: plan.gates.length > 0 || data.baseline !== null || plan.criteria.some(({ required }) => required),
     baseline: data.baseline?.source ?? null,
     regressions: judgeRegressions(data, scores),

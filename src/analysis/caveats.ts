@@ -122,10 +122,10 @@ function aboutBias(checked: PairwiseJudge): Draft[] {
   ]
 }
 
-function aboutGating({ gated }: Findings): Draft {
+function aboutGating({ gated, ab }: Findings): Draft {
   return [
     'ungated',
     'note',
-    !gated && 'Nothing is gated: no score can fail this eval. Add a gate, or record a baseline with -u.',
+    !gated && !ab && 'Nothing is gated: no score can fail this eval. Add a gate, or record a baseline with -u.',
   ]
 }

@@ -1,9 +1,11 @@
 import type { Decision } from '../store/records.js'
 import type { Spending } from '../store/run-data.js'
 import type { Regression } from './regression.js'
+import type { AbSummary } from './summary-ab.js'
 import type { CellSummary, Interval } from './summary-cell.js'
 import type { JudgeAgreement, PairwiseJudge, PairwiseResult } from './summary-judges.js'
 
+export type * from './summary-ab.js'
 export type * from './summary-cell.js'
 export type * from './summary-judges.js'
 export type { Decision, Regression }
@@ -54,6 +56,8 @@ export interface EvalSummary {
   comparisons: Comparison[]
   /** One for each model. */
   verdicts: Verdict[]
+  /** Only under `promptbench ab` and `explain`. */
+  ab?: AbSummary
   /** `null` unless several prompts have scores on several models. */
   acrossModels: AcrossModels | null
   /** The cells that no other matches or betters in all of score, cost and latency, best score first. */

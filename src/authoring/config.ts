@@ -16,6 +16,8 @@ export interface EvalConfig<P extends Prompts = Prompts, Row = unknown> {
   models?: readonly (string | Model)[]
   /** Rows of `{ id, input, expected?, category?, tags? }`, or a `dataset` of them. */
   cases: readonly Row[] | DatasetSource<Row>
+  /** A JSON or YAML file of criteria, which join the `trial` blocks. So do the cases' `expected_properties`. */
+  rubric?: string
   /** Replies sampled for each case. Defaults to 5, or to as many as `replay` holds. */
   trials?: number
   seed?: number
@@ -31,6 +33,7 @@ export const CONFIG_KEYS = [
   'prompts',
   'models',
   'cases',
+  'rubric',
   'trials',
   'seed',
   'maxErrorRate',

@@ -9,7 +9,7 @@ import { loadEval } from './load-eval.js'
 import type { Declare, DescribePrompt } from './signature.js'
 
 function declarer(mode: 'run' | 'skip' | 'only'): Declare {
-  return function declare(name, config, body) {
+  return function declare(name, config, body = () => {}) {
     const site = new Error()
     Error.captureStackTrace(site, declare)
     if (mode === 'skip') return void describe.skip(name, () => test('is skipped', () => {}))

@@ -53,15 +53,20 @@ export async function loadEval(
   declared: Declarations,
 ): Promise<Loading> {
   const settings = await link.host.ask('settings')
-  const { root, shard } = settings
+  const { root, shard, ab: request } = settings
+  if ((request?.eval ?? name) !== name) return { state: 'skipped', why: 'another eval is being explained' }
   const file = relative(root, path).replaceAll('\\', '/')
   const context: InputContext = { root, dir: dirname(path), file, faults: [], warnings: [], read: new Set() }
   const resolver = new ModelResolver(link, settings, context)
   const faulty = (): Loading => ({ state: 'faulty', faults: context.faults })
 
-  checkEval(config, declared, context)
-  const allPrompts = await loadPrompts(config.prompts, context)
+  const ownPrompts = await loadPrompts(config.prompts, context)
   const allCases = await loadCases(config.cases, context)
+  if (config.rubric !== undefined) {
+    const { rubricCriteria } = await import('../ab/rubric-criteria.js')
+    declared.criteria.push(...(await rubricCriteria(config.rubric, allCases, context)))
+  }
+  checkEval(config, declared, context)
   const models = Array.isArray(config.models ?? []) ? await resolver.choose(config.models) : []
   link.host.tell('depends', path, [...context.read])
   refuseTwins(
@@ -69,11 +74,15 @@ export async function loadEval(
     models.map(({ spec }) => spec),
     context,
   )
-  if (config.parity) checkParity(allPrompts, config.parity, context)
+  if (config.parity) checkParity(ownPrompts, config.parity, context)
+  const { prompts: allPrompts, plan: abPlan } = request
+    ? (await import('../ab/ablate.js')).ablate({ ...request, eval: name }, ownPrompts, allCases, context)
+    : { prompts: ownPrompts }
 
   const filtered = applyFilters(settings.options, allPrompts, allCases)
   const runsCode = models.some(({ spec }) => !spec.cacheable)
   const whole = makePlan({ ...filtered, name, config, declared, models, runsCode }, settings, context)
+  Object.assign(whole, abPlan)
   const planned = allPrompts.length * allCases.length * whole.models.reduce((sum, { trials }) => sum + trials, 0)
   if (planned > MAX_PLANNED_TRIALS) {
     context.faults.push(

@@ -10,7 +10,7 @@ export interface EvalHelpers<Row = unknown, Name extends string = string> {
 export type Declare = <P extends Prompts, Row = unknown>(
   name: string,
   config: EvalConfig<P, Row>,
-  body: (helpers: EvalHelpers<Row, PromptName<P>>) => void,
+  body?: (helpers: EvalHelpers<Row, PromptName<P>>) => void,
 ) => void
 
 export interface DescribePrompt extends Declare {

@@ -1,4 +1,5 @@
 import type { MessagePort } from 'node:worker_threads'
+import { abRequestOf } from '../ab/stored-request.js'
 import { Cache } from '../broker/cache.js'
 import type { Call, CallResult } from '../broker/call.js'
 import { estimate, type PlannedCall } from '../broker/estimate.js'
@@ -32,7 +33,7 @@ export class Host implements HostApi {
   }
 
   settings(): Settings {
-    return this.session.settings
+    return { ...this.session.settings, ab: abRequestOf(this.session.job, this.session.stored()?.runs) }
   }
 
   depends(file: string, paths: string[]): void {
@@ -62,7 +63,7 @@ export class Host implements HostApi {
       if (!changes && (job.kind === 'grade' || job.kind === 'reopen')) return { faults, skip: true, hasBaseline: false }
       if (!changes && job.kind === 'merge') faults.push(`No shard ran the eval "${plan.name}".`)
       faults.push(...(changes ?? []))
-      baseline = await chooseBaseline(settings, plan, isUpdating)
+      if (!plan.ab) baseline = await chooseBaseline(settings, plan, isUpdating)
     } catch (error) {
       faults.push(messageOf(error))
     }
@@ -108,7 +109,8 @@ export class Host implements HostApi {
     const { run } = this.session.round
     const data = run?.data.evals.get(name)
     if (!run || !data) throw new Error(`The eval "${name}" has not begun.`)
-    const written = this.session.isUpdating ? updateBaseline(run, this.session.settings, data) : undefined
+    const written =
+      this.session.isUpdating && !data.plan.ab ? updateBaseline(run, this.session.settings, data) : undefined
     if (written) this.hint(written)
     return { summary: run.analyze(data), data: data.plan.gates.length > 0 ? data : undefined }
   }

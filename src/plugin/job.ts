@@ -1,3 +1,4 @@
+import type { AbRequest } from '../ab/plan.js'
 import { canonicalJson, hash } from '../hash.js'
 import type { EvalPlan } from '../store/plan.js'
 import type { RunData } from '../store/run-data.js'
@@ -16,6 +17,7 @@ export interface Job {
   runs: string[]
   /** The command prints the result itself. */
   quiet?: boolean
+  ab?: AbRequest
 }
 
 /** Why today's plan cannot go on from the stored runs. `undefined` when they do not hold the eval. */

@@ -1,3 +1,4 @@
+import type { AbRequest } from '../ab/plan.js'
 import type { EvalSummary } from '../analysis/summary.js'
 import type { Call, CallResult } from '../broker/call.js'
 import type { PlannedCall } from '../broker/estimate.js'
@@ -25,6 +26,7 @@ export interface Settings {
   shard: { index: number; count: number } | null
   isCi: boolean
   isUi: boolean
+  ab?: AbRequest
 }
 
 export interface Preparation {

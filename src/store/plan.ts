@@ -1,3 +1,4 @@
+import type { PlannedAb } from '../ab/plan.js'
 import type { Message } from '../providers/provider.js'
 
 export interface PlannedPrompt {
@@ -78,4 +79,6 @@ export interface EvalPlan {
   selected?: [prompt: string, model: string, caseId: string][]
   /** Under `--shard`. `cases` then holds this shard's, and `whole` is a hash of the plan before the split. */
   shard?: { index: number; count: number; whole: string }
+  /** Under `promptbench ab` and `explain`: the two prompts that are compared, and the edits between them. */
+  ab?: PlannedAb
 }
