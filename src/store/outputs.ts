@@ -10,14 +10,13 @@ export function writeSummary(dir: string, summary: Summary): void {
 }
 
 /** Writes the files that derive from the journal. Gives a message for each that fails, and still writes the others. */
-export async function writeOutputs(
-  dir: string,
-  _run: RunData,
-  summary: Summary,
-  _manifest: Manifest,
-): Promise<string[]> {
+export async function writeOutputs(dir: string, run: RunData, summary: Summary, manifest: Manifest): Promise<string[]> {
   const makers: Record<string, () => string | Uint8Array | Promise<string | Uint8Array>> = {
     'summary.json': () => `${JSON.stringify(summary, null, 2)}\n`,
+    'report.md': async () => (await import('../../reporters/markdown.js')).renderMarkdown(summary),
+    'report.short.md': async () =>
+      (await import('../../reporters/markdown.js')).renderMarkdown(summary, { short: true }),
+    'report.html': async () => (await import('../../reporters/html/report.js')).renderHtml(dir, run, summary, manifest),
   }
   const failures: string[] = []
   for (const [name, make] of Object.entries(makers)) {

@@ -1,0 +1,95 @@
+import { findCell, scoreEval, type TrialScore } from '../../src/analysis/scores.js'
+import type { EvalSummary, Summary } from '../../src/analysis/summary.js'
+import { Evidence } from '../../src/store/evidence.js'
+import type { Manifest } from '../../src/store/manifest.js'
+import type { PairRecord } from '../../src/store/records.js'
+import { type EvalData, type RunData, trialKey } from '../../src/store/run-data.js'
+import { caveatFindings, evalStatus, gateFindings, runFindings } from '../findings.js'
+import { describePlan, describeSpending, rankedCells } from '../format.js'
+import * as tables from '../tables.js'
+import type { EvalView, ReportData, ShownTrial } from './data.js'
+import type { Slot } from './details.js'
+import { regressedCases } from './regressed.js'
+import { fillSlots } from './sampling.js'
+
+export function collect(dir: string, run: RunData, summary: Summary, manifest: Manifest): ReportData {
+  const slots: Slot[] = []
+  const evals = summary.evals.map((one) => {
+    const data = run.evals.get(one.name)!
+    const view = viewOf(summary, one, data)
+    placeTrials(view, data, slots)
+    return view
+  })
+  const { texts, omissions } = fillSlots(slots, new Evidence(dir))
+  return {
+    id: summary.id,
+    status: summary.status,
+    spending: describeSpending(summary),
+    findings: runFindings(summary),
+    manifest,
+    evals,
+    texts: texts.texts,
+    results: texts.results,
+    omissions,
+  }
+}
+
+function viewOf(run: Summary, summary: EvalSummary, { plan }: EvalData): EvalView {
+  return {
+    summary: { ...summary, cells: summary.models.flatMap(({ name }) => rankedCells(summary, name)) },
+    status: evalStatus(run, summary),
+    plan: describePlan(summary),
+    gates: gateFindings(run, summary),
+    caveats: caveatFindings(summary),
+    modelTables: summary.verdicts.map(({ model }) => ({
+      use: tables.useTable(summary, model),
+      stability: tables.stabilityTable(summary, model),
+      pairedUse: tables.pairedUseTable(summary, model),
+    })),
+    tables: {
+      ranking: tables.rankingTable(summary),
+      judged: tables.judgedCriteriaTable(summary),
+      pairwise: tables.pairwiseTable(summary),
+      bias: tables.biasTable(summary),
+      agreement: tables.agreementTable(summary),
+    },
+    sources: plan.prompts.map(({ source }) => source),
+    cases: plan.cases.map(() => null),
+    trials: [],
+  }
+}
+
+/** Gives the view every trial's score, and adds a slot for the texts of each that ran. */
+function placeTrials(view: EvalView, data: EvalData, slots: Slot[]): void {
+  const scores = scoreEval(data)
+  const pairs = pairsByTrial(data)
+  view.trials = view.summary.cells.map(({ prompt, model }) => {
+    const regressed = regressedCases(view.summary, { prompt, model })
+    return findCell(scores, prompt, model)!.cases.map(({ case: testCase, trials }, row) =>
+      trials.map((score, trial) => {
+        const shown = markOf(score)
+        if (score.state === 'not-run') return shown
+        const id = { eval: data.plan.name, prompt, model, case: testCase.id, trial }
+        const isRegressed = regressed.has(testCase.id)
+        slots.push({ id, score, shown, view, testCase, row, isRegressed, pairs: pairs?.get(trialKey(id)) })
+        return shown
+      }),
+    )
+  })
+}
+
+function markOf({ state, total, reply }: TrialScore): ShownTrial {
+  return { state, total, outcome: reply?.outcome === 'answered' ? undefined : reply?.outcome }
+}
+
+function pairsByTrial({ pairs }: EvalData): Map<string, PairRecord[]> | undefined {
+  if (pairs.size === 0) return undefined
+  const byTrial = new Map<string, PairRecord[]>()
+  for (const pair of pairs.values()) {
+    for (const prompt of [pair.a, pair.b]) {
+      const key = trialKey({ ...pair, prompt })
+      byTrial.set(key, [...(byTrial.get(key) ?? []), pair])
+    }
+  }
+  return byTrial
+}

@@ -1,0 +1,88 @@
+import type { TrialScore } from '../../src/analysis/scores.js'
+import type { EvalSummary, Summary } from '../../src/analysis/summary.js'
+import type { Outcome } from '../../src/providers/provider.js'
+import type { Manifest } from '../../src/store/manifest.js'
+import type { CriterionResult } from '../../src/store/records.js'
+import type { Finding } from '../findings.js'
+import type { Table } from '../tables.js'
+
+/** All that the page is given. It is private to one file, so it has no format version. */
+export interface ReportData {
+  id: string
+  status: Summary['status']
+  spending: string
+  findings: Finding[]
+  manifest: Manifest
+  evals: EvalView[]
+  /** Each distinct text, once. */
+  texts: string[]
+  /** Each distinct result of a criterion, once. */
+  results: ShownResult[]
+  /** Says what the size limits left out; `null` when nothing. */
+  omissions: string | null
+}
+
+/** An index into `ReportData.texts`. */
+export type TextId = number
+
+export interface EvalView {
+  /** Its cells are in order of model, then of score. */
+  summary: EvalSummary
+  status: Summary['status']
+  plan: string
+  gates: Finding[]
+  caveats: Finding[]
+  /** In the order of `summary.verdicts`. */
+  modelTables: Record<'use' | 'stability' | 'pairedUse', Table>[]
+  tables: Record<'ranking' | 'judged' | 'pairwise' | 'bias' | 'agreement', Table>
+  /** The templates, in the order of `summary.prompts`. */
+  sources: string[]
+  /** In the order of `summary.cases`; `null` when none of the case's replies was kept. */
+  cases: (ShownCase | null)[]
+  /** By cell and case, in the order of `summary`. */
+  trials: ShownTrial[][][]
+}
+
+export interface ShownCase {
+  input: TextId
+  expected?: TextId
+  /** In the order of `summary.prompts`. */
+  rendered: (Turn[] | null)[]
+}
+
+export interface ShownTrial {
+  state: TrialScore['state']
+  total: number | null
+  /** Only when the reply was not simply answered. */
+  outcome?: Exclude<Outcome, 'answered'>
+  /** Missing when the size limits left it out, or the trial did not run. */
+  detail?: TrialDetail
+}
+
+export interface TrialDetail {
+  text?: TextId
+  error?: TextId
+  /** Indexes into `ReportData.results`. */
+  results: number[]
+  tokens?: number
+  latencyMs?: number
+  costUsd?: number
+  cached?: true
+  transcript?: Turn[]
+  /** What pairwise judges made of this reply. */
+  duels?: { title: TextId; reasons: TextId[] }[]
+}
+
+export interface ShownResult {
+  name: string
+  state: CriterionResult['state']
+  score?: number
+  reason?: TextId
+  /** The judge or the labels, when it was not code. */
+  by?: string
+}
+
+export interface Turn {
+  title: string
+  text: TextId
+}

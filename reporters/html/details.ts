@@ -1,0 +1,63 @@
+import type { TrialScore } from '../../src/analysis/scores.js'
+import type { Evidence } from '../../src/store/evidence.js'
+import type { PlannedCase } from '../../src/store/plan.js'
+import type { PairRecord, TrialId } from '../../src/store/records.js'
+import type { EvalView, ShownTrial } from './data.js'
+import type { Texts } from './texts.js'
+import { transcriptOf, turnsOf } from './transcript.js'
+
+/** A trial that ran, with the places in the page where its texts would go. */
+export interface Slot {
+  id: TrialId
+  score: TrialScore
+  shown: ShownTrial
+  view: EvalView
+  testCase: PlannedCase
+  row: number
+  isRegressed: boolean
+  pairs: PairRecord[] | undefined
+}
+
+/** Puts a trial's reply and reasons in the page, with its case and rendered prompt if they are not there yet. */
+export function fillSlot(
+  { id, score, shown, view, testCase, row, pairs }: Slot,
+  evidence: Evidence,
+  texts: Texts,
+): void {
+  const { input, expected } = testCase
+  const shownCase = (view.cases[row] ??= {
+    input: texts.addValue(input),
+    expected: expected === undefined ? undefined : texts.addValue(expected),
+    rendered: view.summary.prompts.map(() => null),
+  })
+  const column = view.summary.prompts.indexOf(id.prompt)
+  shownCase.rendered[column] ??= evidence.rendered(id).flatMap((message) => turnsOf(message, texts))
+
+  const said = evidence.trial(id)
+  const { reply, error, criteria } = score
+  shown.detail = {
+    text: reply && said.text !== undefined ? texts.add(said.text) : undefined,
+    error: error === null ? undefined : texts.add(error),
+    results: criteria.filter((result) => result !== undefined).map((result) => texts.addResult(result)),
+    tokens: reply?.usage?.totalTokens,
+    latencyMs: rounded(reply?.latencyMs),
+    costUsd: rounded(reply?.costUsd),
+    cached: reply?.cached || undefined,
+    transcript: transcriptOf(reply ? said : { ...said, text: undefined }, () => evidence.rendered(id), texts),
+    duels: pairs?.map((pair) => ({
+      title: texts.add(describePair(pair)),
+      reasons: pair.reasons.map((reason) => texts.add(reason)),
+    })),
+  }
+}
+
+function describePair(pair: PairRecord): string {
+  const choice = (side: PairRecord['inOrder']): string =>
+    side === null ? 'no verdict' : side === 'tie' ? 'a tie' : pair[side]
+  const judge = `${pair.judge}${pair.judgeModel.simulated ? ' (simulated)' : ''}`
+  return `Judge ${judge}, ${pair.a} against ${pair.b}: ${choice(pair.inOrder)}; swapped, ${choice(pair.swapped)}`
+}
+
+function rounded(value: number | null | undefined): number | undefined {
+  return value == null ? undefined : Number(value.toPrecision(5))
+}

@@ -1,0 +1,63 @@
+import type { VNode } from 'preact'
+import { useState } from 'preact/hooks'
+import type { Comparison } from '../../../src/analysis/summary.js'
+import { formatP } from '../../../src/analysis/wording.js'
+import type { EvalView } from '../data.js'
+import { Forest, type ForestRow } from './forest.js'
+import { Figure, ModelName, Select } from './parts.js'
+
+const CHOICES = ['Each prompt against the leader', 'All pairs']
+
+export function Differences({ view: { summary } }: { view: EvalView }): VNode {
+  const hasChoice = summary.prompts.length > 2
+  const [chosen, choose] = useState(hasChoice ? 0 : 1)
+  const groups = summary.verdicts.map(({ model, leader }) => {
+    const pairs = summary.comparisons.filter((pair) => pair.model === model)
+    const reference = chosen === 0 ? leader : (summary.prompts[chosen - CHOICES.length] ?? null)
+    return {
+      title: <ModelName summary={summary} model={model} />,
+      rows: (reference === null ? pairs : against(reference, pairs)).map(differenceRow),
+    }
+  })
+  return (
+    <Figure
+      title="Paired differences"
+      caption="The first prompt less the second, case by case. Left of zero, the first is worse. A solid dot holds up after Holm’s correction for the number of pairs."
+    >
+      {hasChoice && (
+        <div class="controls">
+          <Select
+            label="Compare"
+            options={[...CHOICES, ...summary.prompts.map((prompt) => `Against ${prompt}`)]}
+            chosen={chosen}
+            onChoose={choose}
+          />
+        </div>
+      )}
+      <Forest groups={groups.filter(({ rows }) => rows.length > 0)} titles={['Difference', 'Holm p']} isDifference />
+    </Figure>
+  )
+}
+
+type Pair = Pick<Comparison, 'a' | 'b' | 'diff' | 'pAdjusted' | 'better'>
+
+/** The pairs that hold `reference`, each turned so that it is the one taken away. */
+function against(reference: string, pairs: Pair[]): Pair[] {
+  const turned = pairs.map((pair) => {
+    const { mean, low, high } = pair.diff
+    return pair.b === reference
+      ? { ...pair, a: pair.b, b: pair.a, diff: { mean: -mean, low: -high, high: -low } }
+      : pair
+  })
+  return turned.filter(({ a }) => a === reference).sort((x, y) => y.diff.mean - x.diff.mean)
+}
+
+function differenceRow({ a, b, diff, pAdjusted, better }: Pair): ForestRow {
+  return {
+    name: `${b} − ${a}`,
+    interval: diff,
+    tone: better === null ? 'faint' : 'plain',
+    extra: formatP(pAdjusted),
+    finding: better === null ? 'cannot tell' : <strong>{better === b ? 'better' : 'worse'}</strong>,
+  }
+}

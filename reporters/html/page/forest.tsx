@@ -1,0 +1,103 @@
+import type { ComponentChildren, VNode } from 'preact'
+import type { Interval } from '../../../src/analysis/summary.js'
+import { formatRange, formatScore, formatSigned, UNKNOWN } from '../../../src/analysis/wording.js'
+import { type Axis, axisOver } from './axis.js'
+import { useMore } from './parts.js'
+
+export interface ForestRow {
+  name: string
+  interval: Interval | null
+  /** `faint` is drawn hollow, so that colour is never the only sign. */
+  tone: 'strong' | 'plain' | 'faint' | 'bad'
+  extra: string
+  finding: ComponentChildren
+}
+
+interface ForestProps {
+  groups: { title: VNode; rows: ForestRow[] }[]
+  /** Of the estimate's column and the extra one. */
+  titles: [string, string]
+  /** Differences are signed, and are drawn against zero. */
+  isDifference?: boolean
+}
+
+/** A table with a plot in it, so that the numbers are there for a screen reader too. All groups share one axis. */
+export function Forest({ groups, titles, isDifference = false }: ForestProps): VNode {
+  const ends = groups.flatMap(({ rows }) =>
+    rows.flatMap(({ interval }) => (interval ? [interval.low, interval.high] : [])),
+  )
+  const axis = axisOver(isDifference ? [0, ...ends] : ends)
+  return (
+    <table class="forest">
+      {groups.map((group) => (
+        <Group {...group} titles={titles} axis={axis} isDifference={isDifference} />
+      ))}
+    </table>
+  )
+}
+
+type GroupProps = ForestProps['groups'][number] & { titles: [string, string]; axis: Axis; isDifference: boolean }
+
+function Group({ title, rows, titles, axis, isDifference }: GroupProps): VNode {
+  const [shown, more] = useMore(rows, 30)
+  const format = (value: number): string => (isDifference ? formatSigned(value) : formatScore(value))
+  const percent = (value: number): string => `${100 * axis.at(value)}%`
+  return (
+    <tbody>
+      <tr class="head">
+        <th scope="col" class="name">
+          {title}
+        </th>
+        <td class="plot" aria-hidden="true">
+          <div>
+            {axis.ticks.map((tick) => (
+              <span style={{ left: percent(tick) }}>{tick.toFixed(tick === 0 ? 0 : axis.decimals)}</span>
+            ))}
+          </div>
+        </td>
+        <th scope="col" class="value">
+          {titles[0]}
+        </th>
+        <th scope="col" class="range">
+          95% interval
+        </th>
+        <th scope="col" class="extra">
+          {titles[1]}
+        </th>
+        <td class="finding" />
+      </tr>
+      {shown.map(({ name, interval, tone, extra, finding }) => (
+        <tr class={tone}>
+          <th scope="row" class="name">
+            {name}
+          </th>
+          <td class="plot" aria-hidden="true">
+            <div>
+              {axis.ticks.map((tick) => (
+                <i class={isDifference && tick === 0 ? 'rule zero' : 'rule'} style={{ left: percent(tick) }} />
+              ))}
+              {interval && (
+                <>
+                  <i
+                    class="bar"
+                    style={{ left: percent(interval.low), right: `calc(100% - ${percent(interval.high)})` }}
+                  />
+                  <i class="dot" style={{ left: percent(interval.mean) }} />
+                </>
+              )}
+            </div>
+          </td>
+          <td class="value">{interval ? format(interval.mean) : UNKNOWN}</td>
+          <td class="range">{interval && formatRange(interval, format)}</td>
+          <td class="extra">{extra}</td>
+          <td class="finding">{finding}</td>
+        </tr>
+      ))}
+      {more && (
+        <tr>
+          <td colSpan={6}>{more}</td>
+        </tr>
+      )}
+    </tbody>
+  )
+}

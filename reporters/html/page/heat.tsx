@@ -1,0 +1,74 @@
+import type { VNode } from 'preact'
+import type { CellSummary, EvalSummary } from '../../../src/analysis/summary.js'
+import { UNKNOWN } from '../../../src/analysis/wording.js'
+import { ModelName } from './parts.js'
+
+export interface HeatColumn {
+  cell: CellSummary
+  /** Of the cell, in the summary. */
+  index: number
+  /** The first of a later model, before which the map leaves a gap. */
+  isApart: boolean
+}
+
+/** Prompts keep their planned order, so that a column is in the same place under every model. */
+export function heatColumns({ cells, models, prompts }: EvalSummary, only?: string): HeatColumn[] {
+  const indexed = cells.map((cell, index) => ({ cell, index }))
+  return models
+    .filter(({ name }) => only === undefined || name === only)
+    .flatMap(({ name }, order) =>
+      indexed
+        .filter(({ cell }) => cell.model === name)
+        .sort((a, b) => prompts.indexOf(a.cell.prompt) - prompts.indexOf(b.cell.prompt))
+        .map((column, place) => ({ ...column, isApart: order > 0 && place === 0 })),
+    )
+}
+
+export function HeatHead({
+  summary,
+  columns,
+  title,
+}: {
+  summary: EvalSummary
+  columns: HeatColumn[]
+  title: string
+}): VNode {
+  const firsts = columns.filter(({ isApart }, place) => isApart || place === 0)
+  return (
+    <thead>
+      <tr>
+        <td class="corner" />
+        {firsts.map(({ cell: { model }, isApart }) => (
+          <th
+            scope="colgroup"
+            class={isApart ? 'group apart' : 'group'}
+            colSpan={columns.filter(({ cell }) => cell.model === model).length}
+          >
+            <ModelName summary={summary} model={model} />
+          </th>
+        ))}
+      </tr>
+      <tr>
+        <th scope="col" class="corner">
+          {title}
+        </th>
+        {columns.map(({ cell, isApart }) => (
+          <th scope="col" class={isApart ? 'apart' : undefined}>
+            {cell.prompt}
+          </th>
+        ))}
+      </tr>
+    </thead>
+  )
+}
+
+/** One hue that deepens as the score falls, so that it reads alike to every eye and draws it to the failures. */
+export function heatStyle(score: number | null): Record<string, string> {
+  return score === null ? { background: 'none' } : { '--loss': `${Math.round(100 * (1 - score) ** 0.8)}%` }
+}
+
+/** Two decimals, without rounding a miss up to full marks. */
+export function shortScore(score: number | null): string {
+  if (score === null) return UNKNOWN
+  return (score < 1 - 1e-9 ? Math.min(score, 0.99) : score).toFixed(2)
+}

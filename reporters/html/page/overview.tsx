@@ -1,0 +1,114 @@
+import type { VNode } from 'preact'
+import type { EvalSummary, Verdict } from '../../../src/analysis/summary.js'
+import { counted } from '../../../src/analysis/wording.js'
+import { STATUS_TITLES, verdictTitle } from '../../captions.js'
+import type { Finding } from '../../findings.js'
+import type { EvalView, ReportData } from '../data.js'
+import { modelLabel, ModelName, Tag, useMore, visible } from './parts.js'
+
+const SIGNS = { passed: '✓', failed: '✕', undecided: '?', incomplete: '?', warning: '!', note: 'i' }
+
+interface RunProps {
+  report: ReportData
+  chosen: EvalView | undefined
+  onChoose: (view: EvalView) => void
+}
+
+/** The run's status and, when it has several evals, the choice among them. */
+export function RunOverview({ report, chosen, onChoose }: RunProps): VNode {
+  const { status, evals } = report
+  return (
+    <div class="run">
+      <p class="status-line">
+        <strong class={`status ${status}`}>
+          <span aria-hidden="true">{SIGNS[status]}</span> {STATUS_TITLES[status]}
+        </strong>
+        <span>
+          {evals.length !== 1 && `${counted(evals.length, 'eval')} · `}
+          {report.spending}
+        </span>
+      </p>
+      <Findings findings={report.findings} />
+      {evals.length > 1 && (
+        <nav class="evals" aria-label="Evals">
+          {evals.map((view) => (
+            <button aria-current={view === chosen} onClick={() => onChoose(view)}>
+              <Mark mark={view.status} />
+              <bdi>{view.summary.name}</bdi>
+            </button>
+          ))}
+        </nav>
+      )}
+    </div>
+  )
+}
+
+export function Overview({ report, view }: { report: ReportData; view: EvalView }): VNode {
+  const { summary, gates } = view
+  const caveats = report.omissions ? [...view.caveats, { mark: 'note' as const, text: report.omissions }] : view.caveats
+  const remarks = [
+    ...(summary.acrossModels ? [summary.acrossModels.reason] : []),
+    ...summary.pairwise.map(({ judge, model, reason }) => `Judge ${judge} on ${modelLabel(summary, model)}: ${reason}`),
+  ]
+  return (
+    <section class="overview" aria-label="Verdict">
+      <h1>{summary.name}</h1>
+      <p class="quiet">
+        {summary.file} · {counted(summary.prompts.length, 'prompt')} × {counted(summary.models.length, 'model')} ×{' '}
+        {view.plan}
+      </p>
+      <div class="verdicts">
+        {summary.verdicts.map((verdict) => (
+          <VerdictCard summary={summary} verdict={verdict} />
+        ))}
+      </div>
+      {remarks.map((remark) => (
+        <p class="remark">{remark}</p>
+      ))}
+      <div class="checks">
+        {gates.length > 0 && <Findings title="Gates" findings={gates} />}
+        {caveats.length > 0 && <Findings title="Caveats" findings={caveats} />}
+      </div>
+    </section>
+  )
+}
+
+function VerdictCard({ summary, verdict }: { summary: EvalSummary; verdict: Verdict }): VNode {
+  return (
+    <article class={verdict.winner === null ? 'verdict' : 'verdict won'}>
+      <ModelName summary={summary} model={verdict.model} /> {verdict.partial && <Tag tone="warning">partial</Tag>}
+      <h2>{verdictTitle(verdict)}</h2>
+      <p>{verdict.reason}</p>
+    </article>
+  )
+}
+
+function Findings({ title, findings }: { title?: string; findings: Finding[] }): VNode | null {
+  const [shown, more] = useMore(findings, 8)
+  if (findings.length === 0) return null
+  return (
+    <div class="findings">
+      {title && <h3>{title}</h3>}
+      <ul>
+        {shown.map(({ mark, title: name, text }) => (
+          <li>
+            <Mark mark={mark} />
+            <p>
+              {name && <strong>{name}</strong>}
+              <span>{visible(text)}</span>
+            </p>
+          </li>
+        ))}
+      </ul>
+      {more}
+    </div>
+  )
+}
+
+function Mark({ mark }: { mark: keyof typeof SIGNS }): VNode {
+  return (
+    <span class={`mark ${mark}`} role="img" aria-label={mark} title={mark}>
+      {SIGNS[mark]}
+    </span>
+  )
+}

@@ -1,0 +1,121 @@
+import type { VNode } from 'preact'
+import { useLayoutEffect, useRef, useState } from 'preact/hooks'
+import { axisOver } from './axis.js'
+import { placeLabels } from './labels.js'
+
+export interface ScatterPoint {
+  label: string
+  description: string
+  /** Picks the shape and the colour. */
+  series: number
+  burden: number
+  score: number
+  isOnFrontier: boolean
+}
+
+interface ScatterProps {
+  points: ScatterPoint[]
+  title: string
+  formatTick: (value: number, decimals: number) => string
+}
+
+const HEIGHT = 320
+const MARGIN = { top: 16, right: 26, bottom: 44, left: 38 }
+/** A circle, a square, a triangle, a diamond and a triangle on its point. */
+const SHAPES = [
+  'M-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0',
+  'M-4-4h8v8h-8z',
+  'M0-5 5 4H-5z',
+  'M0-5.5 5.5 0 0 5.5-5.5 0z',
+  'M0 5 5-4H-5z',
+]
+const COLOURS = 4
+
+export function Shape({ series, isFilled }: { series: number; isFilled: boolean }): VNode {
+  return (
+    <path class={`shape series-${series % COLOURS}${isFilled ? ' filled' : ''}`} d={SHAPES[series % SHAPES.length]} />
+  )
+}
+
+/** Drawn at the size it is shown, so that its text is as large on a phone as anywhere. */
+export function Scatter({ points, title, formatTick }: ScatterProps): VNode {
+  const frame = useRef<HTMLDivElement>(null)
+  const [width, setWidth] = useState(0)
+  useLayoutEffect(() => {
+    const measure = (): void => setWidth(frame.current?.clientWidth ?? 0)
+    measure()
+    addEventListener('resize', measure)
+    return () => removeEventListener('resize', measure)
+  }, [])
+  return (
+    <div class="scatter" ref={frame}>
+      {width > 0 && <Plot points={points} title={title} formatTick={formatTick} width={width} />}
+    </div>
+  )
+}
+
+function Plot({ points, title, formatTick, width }: ScatterProps & { width: number }): VNode {
+  const across = axisOver(
+    points.map(({ burden }) => burden),
+    width < 420 ? 3 : 5,
+  )
+  const up = axisOver(points.map(({ score }) => score))
+  const [right, bottom] = [width - MARGIN.right, HEIGHT - MARGIN.bottom]
+  const x = (value: number): number => MARGIN.left + across.at(value) * (right - MARGIN.left)
+  const y = (value: number): number => bottom - up.at(value) * (bottom - MARGIN.top)
+  const placed = points
+    .map((point) => ({ ...point, x: x(point.burden), y: y(point.score) }))
+    .sort((a, b) => Number(b.isOnFrontier) - Number(a.isOnFrontier) || b.score - a.score)
+  const labels = placeLabels(placed, { x: MARGIN.left, y: 0, width: width - MARGIN.left, height: bottom })
+  return (
+    <svg
+      width={width}
+      height={HEIGHT}
+      role="img"
+      aria-label={`Score against ${title}. The table below has the numbers.`}
+    >
+      {up.ticks.map((tick) => (
+        <>
+          <line class="grid" x1={MARGIN.left} x2={right} y1={y(tick)} y2={y(tick)} />
+          <text x={MARGIN.left - 8} y={y(tick) + 4} text-anchor="end">
+            {tick.toFixed(up.decimals)}
+          </text>
+        </>
+      ))}
+      {across.ticks.map((tick) => (
+        <text x={x(tick)} y={bottom + 18} text-anchor="middle">
+          {formatTick(tick, across.decimals)}
+        </text>
+      ))}
+      <text x={(MARGIN.left + right) / 2} y={HEIGHT - 4} text-anchor="middle">
+        {title}
+      </text>
+      <path class="frontier" d={`${staircase(placed)}H${right}`} />
+      {placed.map((point, index) => (
+        <g>
+          <title>{point.description}</title>
+          {labels[index] && (
+            <text class={point.isOnFrontier ? 'label strong' : 'label'} {...labels[index]}>
+              {point.label}
+            </text>
+          )}
+          <g transform={`translate(${point.x} ${point.y})`}>
+            <Shape series={point.series} isFilled={point.isOnFrontier} />
+          </g>
+        </g>
+      ))}
+    </svg>
+  )
+}
+
+/** The highest point so far, from left to right. */
+function staircase(points: { x: number; y: number }[]): string {
+  let path = ''
+  let top = Infinity
+  for (const { x, y } of points.toSorted((a, b) => a.x - b.x || a.y - b.y)) {
+    if (y >= top) continue
+    path += path === '' ? `M${x} ${y}` : `H${x}V${y}`
+    top = y
+  }
+  return path
+}

@@ -1,0 +1,73 @@
+import type { VNode } from 'preact'
+import type { CellSummary, EvalSummary, Regression, Verdict } from '../../../src/analysis/summary.js'
+import { counted, formatCount, formatScore, UNKNOWN } from '../../../src/analysis/wording.js'
+import { changeTitle } from '../../captions.js'
+import type { EvalView } from '../data.js'
+import { Differences } from './differences.js'
+import { Forest, type ForestRow } from './forest.js'
+import { Figure, ModelName, Tag } from './parts.js'
+
+export function Scores({ view }: { view: EvalView }): VNode {
+  const { summary } = view
+  const groups = summary.verdicts.map((verdict) => ({
+    title: <ModelName summary={summary} model={verdict.model} />,
+    rows: summary.cells.filter(({ model }) => model === verdict.model).map((cell) => scoreRow(cell, verdict)),
+  }))
+  return (
+    <>
+      <Figure
+        title="Score of each prompt"
+        caption="The dot is the mean over cases and the line its 95% interval. A hollow dot is clearly behind the leader. Overlap does not mean a tie: see the paired differences."
+      >
+        <Forest groups={groups} titles={['Score', 'Trials']} />
+      </Figure>
+      {summary.comparisons.length > 0 && <Differences view={view} />}
+      {summary.regressions.length > 0 && <BaselineChange summary={summary} />}
+    </>
+  )
+}
+
+function scoreRow({ prompt, score, trials, partial }: CellSummary, { winner, behind }: Verdict): ForestRow {
+  return {
+    name: prompt,
+    interval: score,
+    tone: prompt === winner ? 'strong' : behind.includes(prompt) ? 'faint' : 'plain',
+    extra: formatCount(trials.scored),
+    finding: (
+      <>
+        {prompt === winner && <Tag tone="strong">winner</Tag>}
+        {behind.includes(prompt) && 'behind '}
+        {partial && <Tag tone="warning">partial</Tag>}
+        {trials.errors > 0 && <Tag tone="warning">{counted(trials.errors, 'error')}</Tag>}
+      </>
+    ),
+  }
+}
+
+function BaselineChange({ summary }: { summary: EvalSummary }): VNode {
+  const models = [...new Set(summary.regressions.map(({ model }) => model))]
+  const groups = models.map((model) => ({
+    title: <ModelName summary={summary} model={model} />,
+    rows: summary.regressions.filter((one) => one.model === model).map(changeRow),
+  }))
+  return (
+    <Figure
+      title="Change from the baseline"
+      caption={`This run less ${summary.baseline ?? 'the baseline'}, on the cases that they share. Left of zero is worse.`}
+    >
+      <Forest groups={groups} titles={['Change', 'Before']} isDifference />
+    </Figure>
+  )
+}
+
+function changeRow(regression: Regression): ForestRow {
+  const { prompt, change, status, accepted, kind } = regression
+  const tone = status === 'failed' || accepted ? 'bad' : kind === 'improved' ? 'strong' : 'faint'
+  return {
+    name: prompt,
+    interval: change?.diff ?? null,
+    tone,
+    extra: change ? formatScore(change.before) : UNKNOWN,
+    finding: tone === 'faint' ? changeTitle(regression) : <Tag tone={tone}>{changeTitle(regression)}</Tag>,
+  }
+}

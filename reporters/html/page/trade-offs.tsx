@@ -1,0 +1,113 @@
+import type { VNode } from 'preact'
+import type { CellSummary, EvalSummary } from '../../../src/analysis/summary.js'
+import { formatCost, formatCount, formatLatency, formatScore } from '../../../src/analysis/wording.js'
+import { CAPTIONS } from '../../captions.js'
+import type { EvalView } from '../data.js'
+import { ModelTables } from './model-tables.js'
+import { DataTable, Figure, Fold, modelLabel, ModelName } from './parts.js'
+import { Scatter, type ScatterPoint, Shape } from './scatter.js'
+
+interface Burden {
+  name: string
+  title: string
+  of: (cell: CellSummary) => number | null
+  format: (value: number) => string
+  formatTick: (value: number, decimals: number) => string
+}
+
+const LONGEST_LABEL = 24
+
+const COST: Burden = {
+  name: 'cost',
+  title: 'cost of 1,000 trials',
+  of: ({ costPerTrialUsd }) => (costPerTrialUsd === null ? null : 1000 * costPerTrialUsd),
+  format: formatCost,
+  formatTick: (usd, decimals) => `$${usd.toFixed(decimals && Math.max(2, decimals))}`,
+}
+const LATENCY: Burden = {
+  name: 'latency',
+  title: 'median latency',
+  of: ({ latencyMs }) => latencyMs?.p50 ?? null,
+  format: formatLatency,
+  formatTick: (ms, decimals) => `${decimals > 0 ? ms.toFixed(decimals) : formatCount(ms)} ms`,
+}
+const TOKENS: Burden = {
+  name: 'tokens',
+  title: 'tokens in one trial',
+  of: ({ tokens }) => tokens?.total ?? null,
+  format: formatCount,
+  formatTick: (count, decimals) => (decimals > 0 ? count.toFixed(decimals) : formatCount(count)),
+}
+
+export function TradeOffs({ view }: { view: EvalView }): VNode {
+  const { summary, tables, modelTables } = view
+  const isWorthDrawing = (burden: Burden): boolean => {
+    const points = pointsOf(summary, burden)
+    return points.length > 1 && points.some((point) => point.burden > 0)
+  }
+  const charts = [isWorthDrawing(COST) ? COST : TOKENS, LATENCY].filter(isWorthDrawing)
+  return (
+    <>
+      {charts.length > 0 && (
+        <Figure
+          title={`Score against ${charts.map(({ name }) => name).join(' and ')}`}
+          caption="Up and to the left is better, and the line is the best score for that much or less. Solid marks are the Pareto frontier: no other is as good in all of score, cost and latency."
+        >
+          <Legend summary={summary} />
+          <div class="charts">
+            {charts.map((burden) => (
+              <Scatter points={pointsOf(summary, burden)} title={burden.title} formatTick={burden.formatTick} />
+            ))}
+          </div>
+        </Figure>
+      )}
+      <Figure title="Tokens, latency and cost" caption={CAPTIONS.use}>
+        <ModelTables view={view} name="use" label="Tokens, latency and cost" />
+        {modelTables.some(({ pairedUse }) => pairedUse.rows.length > 0) && (
+          <Fold title="Paired differences in tokens, latency and cost">
+            <p class="quiet">{CAPTIONS.pairedUse}</p>
+            <ModelTables view={view} name="pairedUse" label="Paired differences in tokens, latency and cost" />
+          </Fold>
+        )}
+      </Figure>
+      {summary.acrossModels && (
+        <Figure title="Ranking across models" caption={CAPTIONS.ranking}>
+          <div class="ranking">
+            <DataTable label="Ranking across models" groups={[{ table: tables.ranking }]} />
+          </div>
+        </Figure>
+      )}
+    </>
+  )
+}
+
+function pointsOf(summary: EvalSummary, { of, format, title }: Burden): ScatterPoint[] {
+  return summary.cells.flatMap((cell) => {
+    const { prompt, model, score } = cell
+    const burden = of(cell)
+    if (!score || burden === null) return []
+    return {
+      label: prompt.length > LONGEST_LABEL ? `${prompt.slice(0, LONGEST_LABEL - 1)}…` : prompt,
+      description: `${prompt} on ${modelLabel(summary, model)}: score ${formatScore(score.mean)}, ${title} ${format(burden)}`,
+      series: summary.models.findIndex(({ name }) => name === model),
+      burden,
+      score: score.mean,
+      isOnFrontier: summary.pareto.some((one) => one.prompt === prompt && one.model === model),
+    }
+  })
+}
+
+function Legend({ summary }: { summary: EvalSummary }): VNode {
+  return (
+    <ul class="legend">
+      {summary.models.map(({ name }, series) => (
+        <li>
+          <svg width="14" height="14" viewBox="-7 -7 14 14" aria-hidden="true">
+            <Shape series={series} isFilled />
+          </svg>
+          <ModelName summary={summary} model={name} />
+        </li>
+      ))}
+    </ul>
+  )
+}

@@ -1,0 +1,68 @@
+import { createHash } from 'node:crypto'
+import type { Summary } from '../../src/analysis/summary.js'
+import { plain } from '../../src/plain-text.js'
+import type { Manifest } from '../../src/store/manifest.js'
+import type { RunData } from '../../src/store/run-data.js'
+import { STATUS_TITLES } from '../captions.js'
+import { listed, modelTitle } from '../format.js'
+import { escapeHtml } from '../markdown-text.js'
+import { collect } from './collect.js'
+import { linkScript } from './link.js'
+import { BASE_STYLE } from './style-base.js'
+import { CASE_STYLE } from './style-cases.js'
+import { CHART_STYLE } from './style-charts.js'
+
+const STYLE = BASE_STYLE + CHART_STYLE + CASE_STYLE
+
+let script: string | undefined
+
+/** `report.html`: the run's data and the script that draws it, in one file that can load nothing else. */
+export function renderHtml(dir: string, run: RunData, summary: Summary, manifest: Manifest): string {
+  script ??= linkScript(
+    new URL('dist/reporters/html/page/main.js', import.meta.resolve('vitest-promptbench/package.json')),
+  )
+  const data = JSON.stringify(collect(dir, run, summary, manifest)).replaceAll('<', '\\u003c')
+  const names = listed(
+    summary.evals.map(({ name }) => name),
+    3,
+  )
+  const title = text(`${STATUS_TITLES[summary.status]} · ${names || summary.id}`)
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${allow(script)}; style-src ${allow(STYLE)}; img-src data:; base-uri 'none'; form-action 'none'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${title} · promptbench</title>
+<link rel="icon" href="data:,">
+<style>${STYLE}</style>
+</head>
+<body>
+<div id="report"></div>
+<noscript><main><h1>${title}</h1>${outline(summary)}<p>The charts and replies need JavaScript. The run’s report.md has the tables.</p></main></noscript>
+<script type="application/json" id="data">${data}</script>
+<script type="module">${script}</script>
+</body>
+</html>
+`
+}
+
+/** Some CI servers show artifacts with scripts turned off. */
+function outline({ evals, reasons }: Summary): string {
+  const lines = [
+    ...reasons.map(({ message }) => message),
+    ...evals.flatMap((one) => [
+      ...one.verdicts.map(({ model, reason }) => `${one.name} on ${modelTitle(one, model)}: ${reason}`),
+      ...one.caveats.map(({ message }) => `${one.name}: ${message}`),
+    ]),
+  ]
+  return lines.map((line) => `<p>${text(line)}</p>`).join('')
+}
+
+function text(content: string): string {
+  return escapeHtml(plain(content))
+}
+
+function allow(source: string): string {
+  return `'sha256-${createHash('sha256').update(source).digest('base64')}'`
+}

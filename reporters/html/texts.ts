@@ -1,0 +1,63 @@
+import type { CriterionScore } from '../../src/analysis/scores.js'
+import { counted } from '../format.js'
+import type { ShownResult, TextId } from './data.js'
+
+/** V8 hashes a longer string by its length alone, which makes a map of many such strings quadratic. */
+const LONGEST_KEY = 16_000
+
+/** The page's texts and criterion results, each kept once, and a count of the room that they take. */
+export class Texts {
+  readonly texts: string[] = []
+  readonly results: ShownResult[] = []
+  characters = 0
+  hasShortened = false
+  private readonly textIds = new Map<string, TextId>()
+  private readonly resultIds = new Map<string, number>()
+
+  constructor(readonly longest: number) {}
+
+  add(whole: string): TextId {
+    const text = this.shorten(whole)
+    const isKey = text.length <= LONGEST_KEY
+    const known = isKey ? this.textIds.get(text) : undefined
+    if (known !== undefined) return known
+    if (isKey) this.textIds.set(text, this.texts.length)
+    this.characters += text.length
+    return this.texts.push(text) - 1
+  }
+
+  addValue(value: unknown): TextId {
+    return this.add(typeof value === 'string' ? value : (JSON.stringify(value, null, 2) ?? ''))
+  }
+
+  addResult(result: CriterionScore): number {
+    const { name, state } = result
+    const score = state === 'scored' ? result.score : undefined
+    const reason = 'reason' in result && result.reason ? this.add(result.reason) : undefined
+    const by = scorerOf(result)
+    const key = `${name}\0${state}\0${score}\0${reason}\0${by}`
+    let id = this.resultIds.get(key)
+    if (id === undefined) {
+      id = this.results.push({ name, state, score, reason, by }) - 1
+      this.resultIds.set(key, id)
+      this.characters += key.length
+    }
+    return id
+  }
+
+  /** Keeps both ends, since a reply's answer is often its last line. */
+  private shorten(text: string): string {
+    if (text.length <= this.longest) return text
+    this.hasShortened = true
+    const half = Math.floor(this.longest / 2)
+    const gap = `[… ${counted(text.length - 2 * half, 'character')} left out …]`
+    // Joining copies. Adding slices would keep the whole text alive behind them.
+    return [text.slice(0, half), gap, text.slice(-half)].join('\n\n')
+  }
+}
+
+function scorerOf(result: CriterionScore): string | undefined {
+  if (result.label) return result.label === 'person' ? 'labelled by a person' : 'labelled by a model'
+  if (result.state !== 'scored' || !result.judge) return undefined
+  return `judged by ${result.judge.model}${result.judge.simulated ? ' (simulated)' : ''}`
+}

@@ -1,0 +1,98 @@
+import { join } from 'node:path'
+import type { Message } from '../providers/provider.js'
+import { JOURNAL } from './folders.js'
+import { type Place, readJournal, readRecordAt } from './journal.js'
+import type { JournalRecord, RenderedRecord, ReplyFacts, ReplyRecord, TrialId, TrialRecord } from './records.js'
+import { trialKey } from './run-data.js'
+
+/** Records up to this many bytes stay in memory, which spares an ordinary run a second reading. */
+const MOST_HELD_BYTES = 8 << 20
+
+type Stored<T extends JournalRecord> = T | Place
+
+interface StoredTrial {
+  calls: Stored<ReplyRecord>[]
+  /** Only when the trial's record has text of its own. */
+  result?: Stored<TrialRecord>
+}
+
+/** What was said in one trial. */
+export interface TrialEvidence extends Pick<ReplyFacts, 'text' | 'toolCalls'> {
+  callCount: number
+  /** The candidate's calls in order, each read when it is reached. */
+  calls: Iterable<ReplyRecord>
+}
+
+/** The texts of a run, which `RunData` leaves out. It knows where each lies, and reads it when asked. */
+export class Evidence {
+  /** Of all the candidates' replies together. */
+  readonly replyCharacters: number = 0
+  private readonly prompts = new Map<string, Stored<RenderedRecord>>()
+  private readonly trials = new Map<string, StoredTrial>()
+  private heldBytes = 0
+
+  constructor(dir: string) {
+    const ungraded = new Map<string, Stored<ReplyRecord>[]>()
+    // Whoever folded the journal has already reported its damaged lines.
+    for (const [record, place] of readJournal(join(dir, JOURNAL), () => {})) {
+      if (record.type === 'start') ungraded.clear()
+      if (record.type === 'rendered') this.prompts.set(promptKey(record), this.store(record, place))
+      if (record.type === 'reply' && record.role === 'candidate') {
+        const key = keyOf(record)
+        const calls = ungraded.get(key) ?? []
+        calls.push(this.store(record, place))
+        ungraded.set(key, calls)
+        this.replyCharacters += record.text.length
+      }
+      if (record.type === 'trial') {
+        const key = keyOf(record)
+        const hasText = record.state === 'graded' && (record.reply.text !== undefined || record.reply.toolCalls)
+        // A trial that ran again replaces its calls. One that was only graded again keeps them.
+        const calls = ungraded.get(key) ?? this.trials.get(key)?.calls ?? []
+        this.trials.set(key, { calls, result: hasText ? this.store(record, place) : undefined })
+        ungraded.delete(key)
+      }
+    }
+  }
+
+  rendered(id: Pick<TrialId, 'eval' | 'prompt' | 'case'>): Message[] {
+    return load(this.prompts.get(promptKey(id)))?.messages ?? []
+  }
+
+  trial(id: TrialId): TrialEvidence {
+    const { calls = [], result } = this.trials.get(keyOf(id)) ?? {}
+    const record = load(result)
+    const facts = record?.state === 'graded' ? record.reply : undefined
+    const last = load(calls.at(-1))
+    return {
+      text: facts?.text ?? last?.text,
+      toolCalls: facts?.toolCalls ?? last?.toolCalls,
+      callCount: calls.length,
+      calls: loadEach(last ? calls.with(-1, last) : calls),
+    }
+  }
+
+  private store<T extends JournalRecord>(record: T, place: Place): Stored<T> {
+    this.heldBytes += place.length
+    return this.heldBytes <= MOST_HELD_BYTES ? record : place
+  }
+}
+
+function load<T extends JournalRecord>(stored: Stored<T> | undefined): T | undefined {
+  return !stored || 'type' in stored ? stored : (readRecordAt(stored) as T | undefined)
+}
+
+function* loadEach(calls: Stored<ReplyRecord>[]): Generator<ReplyRecord> {
+  for (const call of calls) {
+    const record = load(call)
+    if (record) yield record
+  }
+}
+
+function keyOf(id: TrialId): string {
+  return `${id.eval}\0${trialKey(id)}`
+}
+
+function promptKey(id: Pick<TrialId, 'eval' | 'prompt' | 'case'>): string {
+  return `${id.eval}\0${id.prompt}\0${id.case}`
+}
