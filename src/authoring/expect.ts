@@ -1,4 +1,4 @@
-import { chai, type ExpectStatic, expect as vitestExpect } from 'vitest'
+import { chai, type ExpectStatic, expect as vitestExpect, TestRunner } from 'vitest'
 import { type RunningBlock, runningBlock } from './running-block.js'
 
 const PASSED = { score: 1, reason: '' }
@@ -17,6 +17,13 @@ export function isChain(value: unknown): boolean {
   return chains.has(value as object)
 }
 
+let testSeen: unknown
+
+/** Snapshot matchers insist on a test, and a block can run between two. */
+function latestTest(): unknown {
+  return (testSeen = TestRunner.getCurrentTest() ?? testSeen)
+}
+
 /** Tells the block of each matcher that runs on the chain, and of each promise that one gives. */
 function watched<T extends object>(chain: T, block: RunningBlock, isSoft: boolean, owner?: object): T {
   const soften = (error: unknown): void => {
@@ -28,6 +35,7 @@ function watched<T extends object>(chain: T, block: RunningBlock, isSoft: boolea
   const proxy: T = new Proxy(chain, {
     get(target, key) {
       try {
+        if (typeof key === 'string' && key.endsWith('Snapshot')) chai.util.flag(target, 'vitest-test', latestTest())
         const value: unknown = Reflect.get(target, key)
         if (typeof key === 'string' && PROPERTY_ASSERTIONS.test(key)) block.record(PASSED)
         // `.resolves` gives a proxy of the chain, which is followed like the chain itself.

@@ -47,13 +47,14 @@ export function installGateMatchers(): void {
   for (const [name, decide] of Object.entries({ ...LIMITS, ...PAIRED })) {
     expect.extend({
       [name](received: unknown, first: unknown, ...rest: unknown[]) {
+        const isNot = Boolean(this.isNot)
         const args = [name in PAIRED ? selectionOf(first, name) : first, ...rest] as never[]
         const result = decide(selectionOf(received, name), ...args)
         findings.push(result)
         // An undecided matcher lets the gate go on, since a later one may still fail it outright.
-        const holds = result.status === 'undecided' || (result.negatable && (result.status === 'passed') !== this.isNot)
-        const negation = this.isNot && result.negatable ? 'Expected the opposite: ' : ''
-        return { pass: holds !== this.isNot, message: () => plain(negation + result.reason) }
+        const holds = result.status === 'undecided' || (result.negatable && (result.status === 'passed') !== isNot)
+        const negation = isNot && result.negatable ? 'Expected the opposite: ' : ''
+        return { pass: holds !== isNot, message: () => plain(negation + result.reason) }
       },
     })
   }

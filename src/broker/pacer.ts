@@ -7,6 +7,10 @@ const SHORT_PAUSE_MS = 150
 /** Timers fire late, so a lane may make up this much lost time in a burst. */
 const CATCH_UP_MS = 20
 const BACK_OFF = 0.88
+/** Up to this share, refusals that go on at half the measured pace are taken as strays, not as a limit. */
+const STRAY_SHARE = 0.3
+/** How much of the recent share of refusals one request makes up. */
+const RECENT = 1 / 50
 /** Growth a second: quick while far below the pace that was last refused, and slow near it. */
 const GROWTH = { far: 0.25, near: 0.01 }
 
@@ -24,6 +28,8 @@ export class Pacer {
   private slowedAt = -Infinity
   private grownAt = 0
   private fruitlessPauses = 0
+  private refusedShare = 0
+  private hasStrays = false
   /** Requests since the last pause, less the refused. */
   private stretch = { from: Number.NaN, accepted: 0, remeasure: false }
 
@@ -38,6 +44,7 @@ export class Pacer {
     if (this.stretch.remeasure) this.measure()
     if (Number.isNaN(this.stretch.from)) this.stretch.from = now
     this.stretch.accepted++
+    this.refusedShare *= 1 - RECENT
     this.grow(now)
     const { requestsPerMinute = Infinity, tokensPerMinute = Infinity } = this.limits
     const gap = Math.max(1000 / this.pace, 60_000 / requestsPerMinute, (60_000 * tokens) / tokensPerMinute)
@@ -51,6 +58,10 @@ export class Pacer {
 
   refused(now: number, sentAt: number, waitMs: number | undefined): void {
     if (sentAt >= this.stretch.from) this.stretch.accepted--
+    this.refusedShare += RECENT
+    this.hasStrays =
+      (this.hasStrays || this.pace <= this.floor * 1.1) && this.refusedShare < STRAY_SHARE && !isLong(waitMs)
+    if (this.hasStrays) return
     this.slow(now, sentAt, waitMs)
   }
 
@@ -60,9 +71,9 @@ export class Pacer {
     if (sentAt <= this.slowedAt) return
     this.slowedAt = now
     this.fruitlessPauses = this.stretch.accepted > 0 ? 0 : this.fruitlessPauses + 1
-    const isLong = waitMs !== undefined && waitMs > 2 * SHORTEST_WINDOW_MS
+
     const backoff = Math.min(SHORT_PAUSE_MS * 2 ** this.fruitlessPauses, 20_000)
-    if (this.pace === Infinity || isLong) {
+    if (this.pace === Infinity || isLong(waitMs)) {
       this.pausedUntil = now + Math.max(waitMs ?? SHORTEST_WINDOW_MS - (now - this.stretch.from), backoff)
       // Measured when the pause ends, by which time the rest of the burst has been answered.
       this.stretch.remeasure = true
@@ -71,9 +82,7 @@ export class Pacer {
     this.pausedUntil = now + backoff
     if (this.fruitlessPauses === 0) {
       this.refusedPace = this.pace
-      // Stray refusals must not bring a model to a crawl, but a limit that has really fallen wears the floor down.
-      this.pace = Math.max(this.pace * BACK_OFF, this.floor)
-      this.floor *= 0.995
+      this.pace *= BACK_OFF
     }
     this.restart()
   }
@@ -100,4 +109,9 @@ export class Pacer {
     const isNear = this.pace > this.refusedPace * 0.94 && this.pace < this.refusedPace * 1.1
     this.pace *= 1 + seconds * (isNear ? GROWTH.near : GROWTH.far)
   }
+}
+
+/** A wait that speaks of a longer window than a second's. */
+function isLong(waitMs: number | undefined): boolean {
+  return waitMs !== undefined && waitMs > 2 * SHORTEST_WINDOW_MS
 }

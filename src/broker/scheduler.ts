@@ -10,6 +10,7 @@ export class Scheduler {
   private readonly lanes = new Map<string, Lane>()
   private timer: NodeJS.Timeout | undefined
   private timerAt = Infinity
+  private arrivals: NodeJS.Immediate | undefined
 
   constructor(
     private readonly concurrency: number,
@@ -36,7 +37,11 @@ export class Scheduler {
     if (this.halted !== undefined || lane.stopped !== undefined) return Promise.resolve(null)
     return new Promise((admit) => {
       lane.waiting[isRetry ? 'unshift' : 'push']({ ...request, admit })
-      this.dispatch()
+      // Requests come in batches. The first model in one must not take every slot before the others are seen.
+      this.arrivals ??= setImmediate(() => {
+        this.arrivals = undefined
+        this.dispatch()
+      })
     })
   }
 

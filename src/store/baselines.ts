@@ -1,5 +1,5 @@
 import { join, posix } from 'node:path'
-import { writeFileSync } from 'atomically'
+import { writeAtomically } from './atomic-write.js'
 import { messageOf, UserError } from '../errors.js'
 import { hash } from '../hash.js'
 import { listFiles, type StoredFile } from './baseline-files.js'
@@ -40,7 +40,7 @@ export async function readBaseline(options: {
 export function writeBaseline(root: string, plan: NamedEval, baseline: Baseline): void {
   const path = baselinePath(root, plan)
   try {
-    writeFileSync(path, serialize(baseline))
+    writeAtomically(path, serialize(baseline))
   } catch (error) {
     throw new UserError(`Cannot write the baseline ${path}: ${messageOf(error)}`)
   }

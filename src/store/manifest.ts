@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { writeFileSync } from 'atomically'
+
 import { messageOf, UserError } from '../errors.js'
 import { hash } from '../hash.js'
 import type { RunOptions } from '../plugin/options.js'
+import { writeAtomically } from './atomic-write.js'
 import { checkFormatVersion } from './format.js'
 import type { EvalPlan, PlannedModel } from './plan.js'
 
@@ -63,7 +64,7 @@ export function manifestEval(plan: EvalPlan): ManifestEval {
 }
 
 export function writeManifest(dir: string, manifest: Manifest): void {
-  writeFileSync(join(dir, 'manifest.json'), `${JSON.stringify(manifest, null, 2)}\n`, { fsync: false })
+  writeAtomically(join(dir, 'manifest.json'), `${JSON.stringify(manifest, null, 2)}\n`)
 }
 
 export function readManifest(dir: string): Manifest {

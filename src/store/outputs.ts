@@ -1,7 +1,7 @@
 import { join } from 'node:path'
-import { writeFileSync } from 'atomically'
 import type { Summary } from '../analysis/summary.js'
 import { messageOf } from '../errors.js'
+import { writeAtomically } from './atomic-write.js'
 import type { Manifest } from './manifest.js'
 import type { RunData } from './run-data.js'
 
@@ -33,5 +33,5 @@ export async function writeOutputs(dir: string, run: RunData, summary: Summary, 
 
 /** Atomic, but not synced to disk: these files can be made again. */
 function save(path: string, content: string | Uint8Array): void {
-  writeFileSync(path, content, { fsync: false })
+  writeAtomically(path, content)
 }

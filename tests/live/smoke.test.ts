@@ -2,7 +2,12 @@ import { expect, test } from 'vitest'
 import { evalFile } from '../support/evals.js'
 import { createProject } from '../support/project.js'
 
-const { OPENAI_BASE_URL = '', OPENAI_API_KEY = '', LIVE_MODEL = 'gpt-5.6-luna', LIVE_APIS = 'chat,responses' } = process.env
+const {
+  OPENAI_BASE_URL = '',
+  OPENAI_API_KEY = '',
+  LIVE_MODEL = 'gpt-5.6-luna',
+  LIVE_APIS = 'chat,responses',
+} = process.env
 const apis = LIVE_APIS.split(',')
 
 test('20 requests to a real server are read, counted and cached', async () => {

@@ -1,0 +1,18 @@
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { dirname } from 'node:path'
+
+/**
+ * A reader sees the old file or the new one, never a part. The `atomically` package is no use here: importing it
+ * installs a handler that kills the process on Ctrl-C before Vitest or the journal can close.
+ */
+export function writeAtomically(path: string, content: string | Uint8Array): void {
+  const draft = `${path}.${process.pid}.tmp`
+  mkdirSync(dirname(path), { recursive: true })
+  try {
+    writeFileSync(draft, content)
+    renameSync(draft, path)
+  } catch (error) {
+    rmSync(draft, { force: true })
+    throw error
+  }
+}

@@ -1,0 +1,207 @@
+import { expect, test } from 'vitest'
+import { evalFile, evalSource, FULL_SIZE, IMPORTS, totals } from '../support/evals.js'
+import { config, createProject, until } from '../support/project.js'
+import { KEY, startServer } from '../support/server.js'
+
+const FAKE = `[fake({ reply: 'ok' })]`
+const UNIT = `import { expect, test } from 'vitest'\ntest('own test', () => expect([process.env.OPENAI_API_KEY, globalThis.isSetUp]).toEqual([undefined, true]))`
+
+test("a bare vitest runs the user's tests as they were, and spends nothing", async () => {
+  const server = await startServer()
+  const project = createProject({
+    'vitest.config.ts': config({}, { include: ['*.check.ts'], setupFiles: ['setup.ts'], maxWorkers: 1 }),
+    '.env': `OPENAI_API_KEY=${KEY}\nOPENAI_BASE_URL=${server.url}\n`,
+    'setup.ts': 'globalThis.isSetUp = true',
+    'own.check.ts': UNIT,
+    'a.eval.ts':
+      IMPORTS +
+      evalSource({ name: 'real' }) +
+      evalSource({
+        name: 'simulated',
+        models: FAKE,
+        body: `trial('apart', () => expect(globalThis.isSetUp).toBeUndefined())`,
+      }),
+  })
+
+  const bare = await project.vitest(['run', '-u'])
+  expect(bare.output).toMatch(/Test Files +2 passed/)
+  expect(bare.output).toContain('vitest run --project evals')
+  expect([bare.code, server.requests.length, project.exists('__baselines__')]).toEqual([0, 0, false])
+  expect(project.summary().evals).toMatchObject([{ name: 'simulated', cells: [{ score: { mean: 1 } }] }])
+
+  const named = await project.evals()
+  expect(named.output).toMatch(/Test Files +1 passed/)
+  expect(server.requests.map(({ headers }) => headers.authorization)).toEqual([`Bearer ${KEY}`, `Bearer ${KEY}`])
+})
+
+test("it joins the user's own projects, takes their aliases, and `alwaysRun` lets a bare vitest pay", async () => {
+  const server = await startServer()
+  const project = createProject({
+    'vitest.config.ts': `
+      import { promptbench } from 'vitest-promptbench/plugin'
+      export default {
+        plugins: [promptbench({ alwaysRun: true })],
+        resolve: { alias: { '@word': new URL('word.ts', import.meta.url).pathname } },
+        test: { projects: [{ extends: true, test: { name: 'unit', include: ['*.check.ts'] } }] },
+      }`,
+    'word.ts': `export const word = 'ok'`,
+    'own.check.ts': `import { test, expect } from 'vitest'\ntest('own', () => expect(1).toBe(1))`,
+    'a.eval.ts': `import { word } from '@word'\n${evalFile({ body: `trial('ok', ({ reply }) => expect(reply.text).toBe(word))` })}`,
+  })
+  const { code, output } = await project.vitest(['run'], server.env)
+  expect(output).toMatch(/Test Files +2 passed/)
+  expect([code, totals(project.summary()).scored]).toEqual([0, 2])
+})
+
+test.each([
+  ['one big file', 1, 200],
+  ['twenty small ones', 20, 3],
+])('one concurrency limit is kept full with %s', async (_, files, count) => {
+  // No reply goes out until the limit is reached, so a pool that cannot fill it never ends.
+  const server = await startServer(async () => {
+    await until(() => server.load.peak >= 12)
+    return { text: 'ok', delayMs: 5 }
+  })
+  const sources = Array.from({ length: files }, (_, n) => [
+    `e${n}.eval.ts`,
+    evalFile({ name: `e${n}`, prompts: `{ a: 'E${n} {{ n }}' }`, count }),
+  ])
+  const project = createProject({ 'vitest.config.ts': config({ concurrency: 12 }), ...Object.fromEntries(sources) })
+
+  const { code } = await project.evals(server.env, ['--pool=forks', '--maxWorkers=1', '--testTimeout=1'])
+  expect([code, server.load.peak, totals(project.summary()).scored]).toEqual([0, 12, files * count])
+})
+
+test('evals in one file overlap, but wait for their own beforeAll', async () => {
+  const server = await startServer(async () => (await until(() => server.load.peak >= 4)) && 'ok')
+  const hooked = `let isReady = false\nbeforeAll(() => { isReady = true })\ntrial('ready', () => expect(isReady).toBe(true))`
+  const project = createProject({
+    'a.eval.ts':
+      `import { beforeAll } from 'vitest'\n${IMPORTS}${evalSource({ name: 'one' })}` +
+      evalSource({ name: 'two', prompts: `{ a: 'B {{ n }}' }` }) +
+      evalSource({ name: 'three', models: FAKE, body: hooked }),
+  })
+  await project.evals(server.env)
+  expect(project.summary().evals.map(({ cells }) => cells[0].score.mean)).toEqual([1, 1, 1])
+})
+
+test('files borrow threads, and a thread that dies fails only its own file', async () => {
+  const note = `import { threadId } from 'node:worker_threads'\nconsole.log('thread', threadId)\n`
+  const sources = Array.from({ length: 30 }, (_, n) => [
+    `e${n}.eval.ts`,
+    note + evalFile({ name: `e${n}`, models: FAKE, count: 1 }),
+  ])
+  const project = createProject({
+    ...Object.fromEntries(sources),
+    'dies.eval.ts': `process.reallyExit(3)\n${'// sorts first by size\n'.repeat(50)}`,
+  })
+
+  const { code, output } = await project.evals()
+  expect(new Set(output.match(/thread \d+/g)).size).toBeLessThan(30)
+  expect([code, project.summary().status, project.summary().evals.length]).toEqual([1, 'failed', 30])
+})
+
+test('a 1,200-trial run with a failed gate fits on about one screen', async () => {
+  const body = `trial('ok', ({ reply }) => expect(reply.text).toBe('no'))\ngate('good', { models: ['m1'] }, ({ a }) => expect(a).toScoreAtLeast(0.5))`
+  const models = `['m1', 'm2'].map((id) => fake({ id, reply: 'ok' }))`
+  const project = createProject({ 'a.eval.ts': evalFile({ ...FULL_SIZE, models, body }) })
+  const { code, output } = await project.evals()
+  expect([code, totals(project.summary()).scored]).toEqual([1, 1200])
+  expect(output.split('\n').length).toBeLessThan(70)
+  expect(output).toContain(project.runDir())
+})
+
+test.each(['default', 'json', 'junit'])(
+  'a file that throws on import fails the run under the %s reporter',
+  async (reporter) => {
+    const project = createProject({
+      'a.eval.ts': evalFile({ models: FAKE }),
+      'b.eval.ts': `throw new Error('broken file')`,
+    })
+    const { code, stdout } = await project.evals({}, [`--reporter=${reporter}`])
+    expect(code).toBe(1)
+    expect(project.summary()).toMatchObject({
+      status: 'failed',
+      problems: ['b.eval.ts: broken file'],
+      evals: [{ name: 'demo' }],
+    })
+    if (reporter === 'json') expect(JSON.parse(stdout).numPassedTests).toBe(3)
+    if (reporter === 'junit') expect(stdout.trim()).toMatch(/^<\?xml.*<\/testsuites>$/s)
+  },
+)
+
+test('skip, only, skipIf, and the same name twice', async () => {
+  const as = (modifier, name) =>
+    evalSource({ name, models: FAKE }).replace('describePrompt', `describePrompt${modifier}`)
+  const project = createProject({
+    'a.eval.ts': IMPORTS + as('', 'passed over') + as('.only', 'chosen'),
+    'b.eval.ts': IMPORTS + as('.skip', 'skipped') + as('.skipIf(true)', 'skipped too') + as('.skipIf(false)', 'kept'),
+  })
+  expect((await project.evals()).code).toBe(0)
+  expect(project.summary().evals.map(({ name }) => name)).toEqual(['chosen', 'kept'])
+
+  project.write('c.eval.ts', IMPORTS + as('', 'kept'))
+  const { code, flat } = await project.evals()
+  expect(code).toBe(1)
+  expect(flat).toContain('an eval named "kept" in both b.eval.ts and c.eval.ts')
+})
+
+test('options: a variable outranks the eval file, which outranks the plugin', async () => {
+  const project = createProject({
+    'vitest.config.ts': config({ trials: 3 }),
+    'a.eval.ts':
+      IMPORTS +
+      evalSource({ name: 'own', models: `['x', 'y'].map((id) => fake({ id, reply: 'ok' }))`, trials: 2 }) +
+      evalSource({ name: 'plugin', models: `[fake({ id: 'y', reply: 'ok' })]`, trials: 'undefined' }),
+  })
+  const planned = async (env) => {
+    await project.evals(env)
+    return project.summary().evals.map(({ cells }) => cells.map(({ model, trials }) => `${model} ${trials.planned}`))
+  }
+  expect(await planned({ PROMPTBENCH_TRIALS: '' })).toEqual([['x 4', 'y 4'], ['y 6']])
+  expect(await planned({ PROMPTBENCH_TRIALS: '1', PROMPTBENCH_MODELS: 'y' })).toEqual([['y 2'], ['y 2']])
+})
+
+test('filters narrow a run, and one that matches nothing is an error', async () => {
+  const project = createProject({
+    'a.eval.ts': evalFile({ models: FAKE, prompts: `{ a: 'A {{ n }}', b: 'B {{ n }}' }`, count: 12 }),
+  })
+
+  expect((await project.evals({ PROMPTBENCH_STYLES: 'b', PROMPTBENCH_CASES: 'c2, c1*' })).code).toBe(0)
+  expect(project.summary().evals[0].cells).toMatchObject([{ prompt: 'b', trials: { planned: 4 } }])
+
+  expect((await project.evals({}, ['-t', 'c3 '])).code).toBe(0)
+  expect(project.summary().requests.sent).toBe(2)
+
+  for (const [env, args, message] of [
+    [{ PROMPTBENCH_CASES: 'c99' }, [], '"c99" matches none'],
+    [{}, ['-t', 'nothing'], 'matches nothing'],
+  ]) {
+    const { code, flat } = await project.evals(env, args)
+    expect(code).toBe(1)
+    expect(flat).toContain(message)
+  }
+})
+
+test('vitest list names the cases and sends nothing', async () => {
+  const server = await startServer()
+  const project = createProject({ 'a.eval.ts': evalFile() })
+  const isFive = (await project.vitest(['--version'])).output.includes('vitest/5')
+  const { output } = await project.vitest(
+    ['list', '--project', 'evals', ...(isFive ? ['--staticParse=false'] : [])],
+    server.env,
+  )
+  expect(output).toContain('demo > c0 · a · m')
+  expect([server.requests.length, project.runIds()]).toEqual([0, []])
+})
+
+test('without the plugin, describePrompt says what to add, and graders still work', async () => {
+  const project = createProject({
+    'vitest.config.ts': null,
+    'a.test.ts': evalFile(),
+    'b.test.ts': `import { test } from 'vitest'\n${IMPORTS}test('grader', () => expect('{}').toBeValidJson())`,
+  })
+  const { output } = await project.vitest(['run'])
+  expect(output).toContain('Add promptbench()')
+  expect(output).toMatch(/Tests +1 passed/)
+})
