@@ -16,7 +16,8 @@ export interface Call {
 
 export type CallResult =
   | { state: 'answered'; answer: Answer; source: ReplyRecord['source'] }
-  | { state: 'error'; reason: string }
+  /** `isIsolated` says that the request was sent and failed, and that the model still takes others. */
+  | { state: 'error'; reason: string; isIsolated?: boolean }
   /** The run stopped first. The trial stays open for a resume. */
   | { state: 'not-run' }
 

@@ -88,7 +88,7 @@ export class Sender {
       }
       const next = tried.failure.code === 'cancelled' ? { waitMs: 0 } : this.reject(tried, order, lane, permit, history)
       permit.release(tried.failure.code === TIMED_OUT || tried.failure.code === 'cancelled' ? permit.reservedUsd : 0)
-      if ('reason' in next) return { state: 'error', reason: next.reason }
+      if ('reason' in next) return { state: 'error', reason: next.reason, isIsolated: lane.stopped === undefined }
       await sleep(next.waitMs, undefined, { signal: this.backoffs.signal }).catch(() => {})
     }
   }
