@@ -1,19 +1,37 @@
+import type { Run } from '../application/run.js'
+import type { RequestOptions } from '../application/tools.js'
 import type { Parity } from '../inputs/parity.js'
 import type { DatasetSource, FolderSource, PromptSource } from '../inputs/sources.js'
-import type { Model } from '../providers/model.js'
+import type { AnyModel } from '../providers/model.js'
 import type { Untyped } from '../untyped.js'
 
-export type Prompts = Record<string, PromptSource> | FolderSource
+export type Prompts<Row = unknown> = Record<string, PromptSource | Run<InputOf<Row>>> | FolderSource
 
 /** A folder's names are known only when it is read. */
 export type PromptName<P> = P extends FolderSource ? string : keyof P & string
 
+/** What `reply.value` is under these prompts: what their functions return, and text for templates. */
+export type PromptValue<P> = P extends FolderSource
+  ? string
+  : { [Name in keyof P]: P[Name] extends (context: never) => infer Value ? Awaited<Value> : string }[keyof P]
+
 /** An experiment: prompts × models × cases × trials. Paths are relative to the eval file. */
-export interface EvalConfig<P extends Prompts = Prompts, Row = unknown> {
-  /** Names for Liquid templates, files or lists of messages; or a `folder` of `.md` files. */
-  prompts: P
+export interface EvalConfig<
+  P = Prompts,
+  Row = unknown,
+  Value = unknown,
+  RunName extends string = string,
+> extends RequestOptions {
+  /** Names for Liquid templates, files, lists of messages or functions like `run`; or a `folder` of `.md` files. */
+  prompts?: P
+  /** Your own code, in place of a trial's single request. A record of functions compares them as prompts are compared. */
+  run?: Run<InputOf<Row>, Value> | Record<RunName, Run<InputOf<Row>, Value>>
+  /** Milliseconds for `run` or the tools' handlers in one trial, not counting model calls. Defaults to 120,000. */
+  timeout?: number
+  /** The most model calls that one trial may make. Defaults to 100. */
+  maxCalls?: number
   /** Models, or their names in `evals/models.yaml`, or OpenAI ids. Defaults to those that the registry enables. */
-  models?: readonly (string | Model)[]
+  models?: readonly AnyModel[]
   /** Rows of `{ id, input, expected?, category?, tags? }`, or a `dataset` of them. */
   cases: readonly Row[] | DatasetSource<Row>
   /** A JSON or YAML file of criteria, which join the `trial` blocks. So do the cases' `expected_properties`. */
@@ -31,6 +49,12 @@ export interface EvalConfig<P extends Prompts = Prompts, Row = unknown> {
 
 export const CONFIG_KEYS = [
   'prompts',
+  'run',
+  'tools',
+  'maxSteps',
+  'outputSchema',
+  'timeout',
+  'maxCalls',
   'models',
   'cases',
   'rubric',

@@ -67,7 +67,8 @@ export class Engine {
   /** What a run would ask, with no request. */
   async estimate(units: Unit[]): Promise<void> {
     const { link, plan } = this.loaded
-    for (const [model, own] of groupBy(units, (unit) => unit.model)) {
+    const foreseen = units.filter(({ run }) => !run)
+    for (const [model, own] of groupBy(foreseen, (unit) => unit.model)) {
       const calls = own.flatMap(({ prompt, testCase, rendering, trials }) => {
         const characters = rendering.request.messages.reduce((sum, { content }) => sum + content.length, 0)
         return Array.from({ length: trials }, (_, trial) => {

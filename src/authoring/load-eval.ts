@@ -1,10 +1,13 @@
 import { dirname, relative } from 'node:path'
+import type { Application } from '../application/application.js'
+import type { Run } from '../application/run.js'
+import { hasHandlers } from '../application/tools.js'
+import { loadExtras, loadVariants, underRun, type Variant } from '../application/variants.js'
 import { hash } from '../hash.js'
 import { type Case, loadCases } from '../inputs/cases.js'
 import type { InputContext } from '../inputs/context.js'
 import { MAX_PLANNED_TRIALS } from '../inputs/limits.js'
 import { checkParity } from '../inputs/parity.js'
-import { loadPrompts } from '../inputs/prompts.js'
 import type { Settings } from '../plugin/protocol.js'
 import { seededOrder } from '../seeded.js'
 import type { EvalPlan } from '../store/plan.js'
@@ -24,6 +27,8 @@ export interface Unit {
   testCase: Case
   rendering: Rendering
   trials: number
+  /** The user's function, in place of the single request. */
+  run: Run | undefined
 }
 
 export interface LoadedEval {
@@ -34,9 +39,12 @@ export interface LoadedEval {
   plan: EvalPlan
   /** Case by case in seeded order, so that drift or an early stop hits all prompts alike. */
   units: Unit[]
+  models: BoundModel[]
   resolver: ModelResolver
   context: InputContext
   hasBaseline: boolean
+  /** Only if the user's code makes some of the replies. */
+  application?: Application
 }
 
 export type Loading =
@@ -60,14 +68,15 @@ export async function loadEval(
   const resolver = new ModelResolver(link, settings, context)
   const faulty = (): Loading => ({ state: 'faulty', faults: context.faults })
 
-  const ownPrompts = await loadPrompts(config.prompts, context)
+  const ownPrompts = await loadVariants(config, context)
   const allCases = await loadCases(config.cases, context)
   if (config.rubric !== undefined) {
     const { rubricCriteria } = await import('../ab/rubric-criteria.js')
     declared.criteria.push(...(await rubricCriteria(config.rubric, allCases, context)))
   }
   checkEval(config, declared, context)
-  const models = Array.isArray(config.models ?? []) ? await resolver.choose(config.models) : []
+  const isAllCode = config.run !== undefined || (ownPrompts.length > 0 && ownPrompts.every(({ run }) => run))
+  const models = Array.isArray(config.models ?? []) ? await resolver.choose(config.models, isAllCode) : []
   link.host.tell('depends', path, [...context.read])
   refuseTwins(
     'models',
@@ -75,12 +84,17 @@ export async function loadEval(
     context,
   )
   if (config.parity) checkParity(ownPrompts, config.parity, context)
-  const { prompts: allPrompts, plan: abPlan } = request
+  if (request?.explain && ownPrompts.some(({ name, run }) => run && [request.a, request.b].includes(name)))
+    context.faults.push(`${file}: only templates can be explained edit by edit, and these are functions.`)
+  const { prompts: compared, plan: abPlan } = request
     ? (await import('../ab/ablate.js')).ablate({ ...request, eval: name }, ownPrompts, allCases, context)
     : { prompts: ownPrompts }
+  const allPrompts = underRun(compared, config, context)
+  const extras = loadExtras(config, allPrompts, context)
 
   const filtered = applyFilters(settings.options, allPrompts, allCases)
-  const runsCode = models.some(({ spec }) => !spec.cacheable)
+  const hasCode = hasHandlers(config) || allPrompts.some(({ run }) => run)
+  const runsCode = hasCode || models.some(({ spec }) => !spec.cacheable)
   const whole = makePlan({ ...filtered, name, config, declared, models, runsCode }, settings, context)
   Object.assign(whole, abPlan)
   const planned = allPrompts.length * allCases.length * whole.models.reduce((sum, { trials }) => sum + trials, 0)
@@ -90,7 +104,7 @@ export async function loadEval(
     )
     return faulty()
   }
-  const renderings = renderAll(allPrompts, allCases, context)
+  const renderings = renderAll(allPrompts, allCases, extras, context)
   if (context.faults.length > 0) return faulty()
 
   link.host.tell('matched', filtered.matched)
@@ -111,22 +125,33 @@ export async function loadEval(
   const { faults, skip, hasBaseline } = await link.host.ask(
     'prepare',
     plan,
-    models.map(({ number }) => number),
+    models.filter(({ isStandIn }) => !isStandIn).map(({ number }) => number),
   )
   if (faults.length > 0) return { state: 'faulty', faults }
   if (skip) return { state: 'skipped', why: 'the stored run does not hold it' }
 
   const units = cases.flatMap((testCase) =>
     models.flatMap((model, index) =>
-      filtered.prompts.flatMap((prompt): Unit | [] => {
+      filtered.prompts.flatMap((prompt: Variant): Unit | [] => {
         const rendering = renderings.get(prompt)?.get(testCase)
         return rendering
-          ? { prompt: prompt.name, model, testCase, rendering, trials: plan.models[index]?.trials ?? 0 }
+          ? {
+              prompt: prompt.name,
+              model,
+              testCase,
+              rendering,
+              trials: plan.models[index]?.trials ?? 0,
+              run: prompt.run,
+            }
           : []
       }),
     ),
   )
-  return { state: 'ready', loaded: { link, settings, config, declared, plan, units, resolver, context, hasBaseline } }
+  if (settings.options.dryRun && units.some(({ run }) => run))
+    link.host.tell('hint', `The requests and cost of "${name}" are unknown: a dry run does not run its code.`)
+  const loaded: LoadedEval = { link, settings, config, declared, plan, units, models, resolver, context, hasBaseline }
+  if (hasCode) loaded.application = new (await import('../application/application.js')).Application(loaded)
+  return { state: 'ready', loaded }
 }
 
 export const NAME_THE_PROJECT =

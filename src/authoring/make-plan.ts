@@ -7,7 +7,7 @@ import type { EvalPlan, PlannedCase, PlannedCriterion } from '../store/plan.js'
 import type { EvalConfig, TestCase } from './config.js'
 import type { Declarations, DeclaredCriterion } from './declarations.js'
 import type { Filtered } from './filters.js'
-import type { BoundModel } from './models.js'
+import { type BoundModel, nameOf } from './models.js'
 
 const DEFAULT_TRIALS = 5
 
@@ -22,7 +22,7 @@ export interface PlanParts extends Filtered {
 export function makePlan(parts: PlanParts, { options, overrides }: Settings, context: InputContext): EvalPlan {
   const { name, config, declared, models, prompts, cases, filter } = parts
   const names = models.map(({ spec }) => spec.name)
-  const ownNames = config.models?.map((model) => (typeof model === 'string' ? model : model.name)) ?? names
+  const ownNames = config.models?.map(nameOf) ?? names
   for (const gate of declared.gates) {
     const unknown = gate.models?.find((model) => !names.includes(model) && !ownNames.includes(model))
     if (gate.models?.length === 0 || (unknown !== undefined && config.models)) {

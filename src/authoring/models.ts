@@ -3,8 +3,9 @@ import { hash } from '../hash.js'
 import type { InputContext } from '../inputs/context.js'
 import { loadRegistry, type RegistryEntry } from '../inputs/registry.js'
 import type { Settings } from '../plugin/protocol.js'
+import { aiSdk, isAiSdkModel } from '../providers/ai-sdk.js'
 import { commandModel } from '../providers/command.js'
-import type { Model, ReadyModel } from '../providers/model.js'
+import type { AnyModel, Model, ReadyModel } from '../providers/model.js'
 import { openai, openaiModel } from '../providers/openai.js'
 import type { Link } from './link.js'
 
@@ -16,8 +17,17 @@ export interface BoundModel extends ReadyModel {
 }
 
 /** What results call a model. */
-export function nameOf(model: string | Model): string {
-  return typeof model === 'string' ? model : model.name
+export function nameOf(model: AnyModel): string {
+  return typeof model === 'string' ? model : isAiSdkModel(model) ? model.modelId : model.name
+}
+
+/** Real, since code that is given no model may well pay for one by itself. */
+const STAND_IN: Model = {
+  name: 'app',
+  load: () => ({
+    spec: { name: 'app', id: 'app', endpoint: 'none', settings: {}, kind: 'real', cacheable: false, limits: {} },
+    isStandIn: true,
+  }),
 }
 
 /** Turns one eval's names and models into models that can be asked. */
@@ -31,11 +41,12 @@ export class ModelResolver {
   ) {}
 
   /** MODELS replaces the eval's own, and may name some of them. */
-  async choose(own: readonly (string | Model)[] | undefined): Promise<BoundModel[]> {
+  async choose(own: readonly AnyModel[] | undefined, mayHaveNone: boolean): Promise<BoundModel[]> {
     const { overrides, options } = this.settings
     const chosen = overrides.models
       ? overrides.models.map((name) => own?.find((model) => nameOf(model) === name) ?? name)
       : await this.enabled(own ?? options.models)
+    if (chosen.length === 0 && mayHaveNone && !own?.length) return [await this.bind(STAND_IN)]
     if (chosen.length === 0) {
       this.context.faults.push(
         `${this.context.file}: the eval has no model. Give it \`models\`, set PROMPTBENCH_MODELS, or enable one in the registry.`,
@@ -44,8 +55,10 @@ export class ModelResolver {
     return Promise.all(chosen.map((model) => this.bind(model)))
   }
 
-  async bind(model: string | Model): Promise<BoundModel> {
-    const ready = await (typeof model === 'string' ? await this.lookUp(model) : model).load(this.context)
+  async bind(model: AnyModel): Promise<BoundModel> {
+    const ready = await (
+      typeof model === 'string' ? await this.lookUp(model) : isAiSdkModel(model) ? aiSdk(model) : model
+    ).load(this.context)
     // Settings cross threads and are stored, so they are taken as JSON.
     const spec = { ...ready.spec, settings: JSON.parse(JSON.stringify(ready.spec.settings)) as Record<string, unknown> }
     return {
@@ -56,7 +69,13 @@ export class ModelResolver {
     }
   }
 
-  private async enabled(models: readonly (string | Model)[] | undefined): Promise<(string | Model)[]> {
+  /** The registry's entry for a model id at a URL. */
+  async entryFor(id: string, url: string): Promise<RegistryEntry | undefined> {
+    const entries = [...(await this.registry()).values()].filter(({ model }) => model === id)
+    return entries.find(({ baseURL }) => baseURL && url.startsWith(baseURL)) ?? entries.find(({ baseURL }) => !baseURL)
+  }
+
+  private async enabled(models: readonly AnyModel[] | undefined): Promise<AnyModel[]> {
     if (models?.every((model) => typeof model !== 'string')) return [...models]
     const entries = await this.registry()
     if (!models) return [...entries].filter(([, entry]) => entry.enabled).map(([name]) => name)

@@ -1,6 +1,6 @@
 import { messageOf } from '../errors.js'
 import { hash } from '../hash.js'
-import type { TrialRecord } from '../store/records.js'
+import type { ReplyFacts, TrialRecord } from '../store/records.js'
 import type { DeclaredCriterion } from './declarations.js'
 import { expect } from './expect.js'
 import type { LoadedEval, Unit } from './load-eval.js'
@@ -27,9 +27,7 @@ export async function runTrial(
   const id = { eval: plan.name, prompt: unit.prompt, model: unit.model.spec.name, case: unit.testCase.id, trial }
   const calls = new TrialCalls(link, id, unit.testCase, unit.rendering, plan.seed)
   try {
-    const { text, outcome, toolCalls } = await calls.askCandidate(unit.model, unit.rendering.request)
-    const measures = calls.measures()
-    const reply = makeReply({ text, value: text, outcome, toolCalls, ...measures })
+    const { reply, facts } = await sample(loaded, unit, calls)
     const testCase = asTestCase(unit.testCase)
     const context = { reply, testCase, input: testCase.input, expected: testCase.expected, expect }
     const blocks = criteria.map((criterion) => new Block(criterion, context, calls, loaded))
@@ -39,7 +37,7 @@ export async function runTrial(
         type: 'trial',
         ...id,
         state: 'graded',
-        reply: { hash: hash(text), outcome, ...measures },
+        reply: facts,
         criteria: results,
       },
       reply,
@@ -49,5 +47,20 @@ export async function runTrial(
     return error instanceof NotRun
       ? undefined
       : { record: { type: 'trial', ...id, state: 'error', reason: messageOf(error) }, error }
+  }
+}
+
+async function sample(loaded: LoadedEval, unit: Unit, calls: TrialCalls): Promise<{ reply: Reply; facts: ReplyFacts }> {
+  const made = loaded.application?.reply(unit, calls)
+  if (made) {
+    const reply = await made
+    const { text, outcome, latencyMs, toolCalls } = reply
+    return { reply, facts: { hash: hash(text), outcome, ...calls.measures(), latencyMs, text, toolCalls } }
+  }
+  const { text, outcome, toolCalls } = await calls.askCandidate(unit.model, unit.rendering.request)
+  const measures = calls.measures()
+  return {
+    reply: makeReply({ text, value: text, outcome, toolCalls, ...measures }),
+    facts: { hash: hash(text), outcome, ...measures },
   }
 }

@@ -1,7 +1,7 @@
+import type { Variant } from '../application/variants.js'
 import { hash } from '../hash.js'
 import type { Case } from '../inputs/cases.js'
 import { addWarning, type InputContext } from '../inputs/context.js'
-import type { Prompt } from '../inputs/prompts.js'
 import type { ModelRequest } from '../providers/provider.js'
 import type { TrialId } from '../store/records.js'
 import type { BoundModel } from './models.js'
@@ -15,8 +15,13 @@ export interface Rendering {
 }
 
 /** Renders every case, filtered out or not, so that a fault shows at once and a filter changes no cache key. */
-export function renderAll(prompts: Prompt[], cases: Case[], context: InputContext): Map<Prompt, Map<Case, Rendering>> {
-  const twins = new Map<string, Prompt>()
+export function renderAll(
+  prompts: Variant[],
+  cases: Case[],
+  extras: Omit<ModelRequest, 'messages'>,
+  context: InputContext,
+): Map<Variant, Map<Case, Rendering>> {
+  const twins = new Map<string, Variant>()
   // By id, so that moving a row changes nothing.
   const ordered = cases.toSorted((a, b) => (a.id < b.id ? -1 : 1))
   return new Map(
@@ -25,7 +30,9 @@ export function renderAll(prompts: Prompt[], cases: Case[], context: InputContex
       const seen = new Map<string, number>()
       for (const testCase of cases) {
         const messages = prompt.render(testCase)
-        if (messages) renderings.set(testCase, { request: { messages }, hash: hash({ messages }), occurrence: 0 })
+        if (!messages) continue
+        const request = prompt.run ? { messages } : { messages, ...extras }
+        renderings.set(testCase, { request, hash: hash(request), occurrence: 0 })
       }
       for (const testCase of ordered) {
         const rendering = renderings.get(testCase)
@@ -33,6 +40,8 @@ export function renderAll(prompts: Prompt[], cases: Case[], context: InputContex
         rendering.occurrence = seen.get(rendering.hash) ?? 0
         seen.set(rendering.hash, rendering.occurrence + 1)
       }
+      // What a function asks cannot be told from what it is given.
+      if (prompt.run) return [prompt, renderings]
       const whole = hash([...renderings.values()].map((rendering) => rendering.hash))
       const twin = twins.get(whole)
       if (!twin) twins.set(whole, prompt)

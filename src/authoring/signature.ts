@@ -1,16 +1,25 @@
-import type { EvalConfig, PromptName, Prompts } from './config.js'
+import type { Untyped } from '../untyped.js'
+import type { EvalConfig, PromptName, Prompts, PromptValue } from './config.js'
 import type { Gate, Trial } from './declarations.js'
 
 /** What the callback of `describePrompt` is given, typed by the eval's cases and prompts. */
-export interface EvalHelpers<Row = unknown, Name extends string = string> {
-  trial: Trial<Row>
+export interface EvalHelpers<Row = unknown, Name extends string = string, Value = Untyped> {
+  trial: Trial<Row, Value>
   gate: Gate<Name>
 }
 
-export type Declare = <P extends Prompts, Row = unknown>(
+type Or<T, Otherwise> = [T] extends [never] ? Otherwise : T
+
+/** With no `prompts`, a lone function is named `run`. */
+export type Declare = <
+  P extends Prompts<Row> = { run: string },
+  Row = unknown,
+  Value = never,
+  RunName extends string = never,
+>(
   name: string,
-  config: EvalConfig<P, Row>,
-  body?: (helpers: EvalHelpers<Row, PromptName<P>>) => void,
+  config: EvalConfig<P, Row, Value, RunName>,
+  body?: (helpers: EvalHelpers<Row, Or<RunName, PromptName<P>>, Or<Value, PromptValue<P>>>) => void,
 ) => void
 
 export interface DescribePrompt extends Declare {

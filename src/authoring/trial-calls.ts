@@ -12,13 +12,24 @@ export class NotRun extends Error {
   override message = 'The run has stopped.'
 }
 
+/** A call that got no answer. */
+export class CallFailed extends UserError {
+  constructor(
+    reason: string,
+    /** Only this request failed, and the model still takes others. */
+    readonly isIsolated: boolean,
+  ) {
+    super(reason)
+  }
+}
+
 /** A block needs a judge, and judges are off. Its criterion is left out of the score. */
 export class JudgesOff extends Error {}
 
 /** The model calls of one trial. */
 export class TrialCalls {
-  private readonly made: { answer: Answer; isNew: boolean }[] = []
-  private readonly repeats = new Map<string, number>()
+  /** In the order of asking, which is the same on every run. A call that failed is taken out. */
+  private readonly made: { kind: string; repeat: number; answer?: Answer; isNew?: boolean }[] = []
   private firstRequestHash: string | undefined
 
   constructor(
@@ -29,17 +40,26 @@ export class TrialCalls {
     private readonly seed: number,
   ) {}
 
-  /** A call that makes the reply. The same request made again in this trial is another sample. */
-  async askCandidate(model: BoundModel, request: ModelRequest): Promise<Answer> {
+  /**
+   * A call that makes the reply. The same request made again in this trial is another sample, unless the first failed.
+   * `ownHash` stands for the request in the cache key, and must tell the cases apart by itself.
+   */
+  async askCandidate(model: BoundModel, request: ModelRequest, ownHash?: string): Promise<Answer> {
     const isRendered = request === this.rendering.request
-    const requestHash = isRendered ? this.rendering.hash : hash(request)
+    const requestHash = ownHash ?? (isRendered ? this.rendering.hash : hash(request))
     this.firstRequestHash ??= requestHash
-    const repeat = this.repeats.get(model.identity + requestHash) ?? 0
-    this.repeats.set(model.identity + requestHash, repeat + 1)
-    const index: SampleIndex = [this.id.trial, this.rendering.occurrence, repeat]
-    const { answer, isNew } = await this.ask('candidate', model, request, requestHash, index)
-    this.made.push({ answer, isNew })
-    return answer
+    const call = { kind: model.identity + requestHash, repeat: 0 }
+    const taken = this.made.filter(({ kind }) => kind === call.kind).map(({ repeat }) => repeat)
+    while (taken.includes(call.repeat)) call.repeat++
+    this.made.push(call)
+    const index: SampleIndex = [this.id.trial, ownHash ? 0 : this.rendering.occurrence, call.repeat]
+    try {
+      const { answer, isNew } = await this.ask('candidate', model, request, requestHash, index)
+      return Object.assign(call, { answer, isNew }).answer
+    } catch (error) {
+      this.made.splice(this.made.indexOf(call), 1)
+      throw error
+    }
   }
 
   /** Equal requests share a verdict, whichever trial they come from. `attempt` asks for another. */
@@ -52,18 +72,15 @@ export class TrialCalls {
     return { answer, discard: () => this.link.host.tell('discard', key) }
   }
 
-  /** The candidate calls, added up. One unknown part makes its sum unknown. */
+  answers(): Answer[] {
+    return this.made.flatMap(({ answer }) => answer ?? [])
+  }
+
+  /** Of the candidate calls. */
   measures(): Pick<ReplyFacts, 'usage' | 'latencyMs' | 'costUsd' | 'cached' | 'requestHash'> {
-    const answers = this.made.map(({ answer }) => answer)
-    const sum = (values: (number | null)[]): number | null =>
-      values.length === 0
-        ? null
-        : values.reduce((total, value) => (total === null || value === null ? null : total + value))
     return {
       requestHash: this.firstRequestHash ?? this.rendering.hash,
-      usage: addUsage(answers.map((answer) => answer.usage)),
-      latencyMs: sum(answers.map((answer) => answer.latencyMs)),
-      costUsd: sum(answers.map((answer) => answer.costUsd)),
+      ...addUp(this.answers()),
       cached: this.made.length > 0 && this.made.every(({ isNew }) => !isNew),
     }
   }
@@ -85,8 +102,21 @@ export class TrialCalls {
     const call = { key, trial: id, role, request, isRendered: request === this.rendering.request, sample }
     const result = await this.link.call(model.number, call, local)
     if (result.state === 'not-run') throw new NotRun()
-    if (result.state === 'error') throw new UserError(result.reason)
+    if (result.state === 'error') throw new CallFailed(result.reason, result.isIsolated ?? false)
     return { answer: result.answer, key, isNew: result.source === 'sent' || result.source === 'recording' }
+  }
+}
+
+/** One unknown part makes its sum unknown. */
+export function addUp(answers: Answer[]): Pick<Answer, 'usage' | 'latencyMs' | 'costUsd'> {
+  const sum = (values: (number | null)[]): number | null =>
+    values.length === 0
+      ? null
+      : values.reduce((total, value) => (total === null || value === null ? null : total + value))
+  return {
+    usage: addUsage(answers.map((answer) => answer.usage)),
+    latencyMs: sum(answers.map((answer) => answer.latencyMs)),
+    costUsd: sum(answers.map((answer) => answer.costUsd)),
   }
 }
 

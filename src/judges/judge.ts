@@ -1,20 +1,20 @@
 import { isRecord } from '../graders/json.js'
 import { checkOptions, isText, misuse } from '../graders/misuse.js'
-import type { Model } from '../providers/model.js'
+import type { AnyModel } from '../providers/model.js'
 
 /** What a judge looks for. With `reference: true` it is also shown the case's `expected`, as the reference answer. */
 export type JudgeCriterion = string | { readonly text: string; readonly reference?: boolean }
 
 export interface JudgeOptions {
   /** A model, a name in the registry or an OpenAI id. PROMPTBENCH_JUDGE_MODEL replaces it. */
-  model?: string | Model
+  model?: AnyModel
   /** One criterion, or a list that is judged as a whole. */
   criteria: JudgeCriterion | readonly JudgeCriterion[]
 }
 
 /** A model and what it looks for. Make one with `judge`. */
 export interface Judge {
-  readonly model: string | Model | undefined
+  readonly model: AnyModel | undefined
   readonly criteria: string
   readonly seesReference: boolean
 }
@@ -41,7 +41,10 @@ judge.followsInstructions =
 
 export function makeJudge(caller: string, options: JudgeOptions, more: Parameters<typeof checkOptions>[2] = {}): Judge {
   checkOptions(caller, options, {
-    model: [(model) => isText(model) || (isRecord(model) && 'load' in model), 'a model or its name'],
+    model: [
+      (model) => isText(model) || (isRecord(model) && ('load' in model || 'doGenerate' in model)),
+      'a model or its name',
+    ],
     criteria: [() => true, ''],
     ...more,
   })

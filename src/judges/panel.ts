@@ -1,7 +1,7 @@
 import type { LoadedEval } from '../authoring/load-eval.js'
-import type { BoundModel } from '../authoring/models.js'
+import { type BoundModel, nameOf } from '../authoring/models.js'
 import { UserError } from '../errors.js'
-import type { Model } from '../providers/model.js'
+import type { AnyModel } from '../providers/model.js'
 import type { PlannedCase } from '../store/plan.js'
 import type { Judge } from './judge.js'
 import type { Brief } from './request.js'
@@ -19,7 +19,7 @@ export function panelOf(loaded: LoadedEval): Panel {
 
 /** What the judges of one eval share: their models, and what they may know of its cases. */
 export class Panel {
-  private readonly models = new Map<string | Model, Promise<BoundModel | undefined>>()
+  private readonly models = new Map<AnyModel, Promise<BoundModel | undefined>>()
   private readonly cases: Map<string, PlannedCase>
   private readonly noted = new Set<string>()
 
@@ -31,7 +31,7 @@ export class Panel {
   async modelOf(judge: Judge): Promise<BoundModel | undefined> {
     const { options, overrides } = this.loaded.settings
     if (options.noJudge) return undefined
-    const isOwn = typeof judge.model === 'object' && judge.model.name === overrides.judgeModel
+    const isOwn = typeof judge.model === 'object' && nameOf(judge.model) === overrides.judgeModel
     const chosen = isOwn ? judge.model : (overrides.judgeModel ?? judge.model ?? options.judgeModel)
     if (chosen === undefined) {
       throw new UserError(
@@ -57,7 +57,7 @@ export class Panel {
     link.host.tell('record', { type: 'rubric', eval: plan.name, criterion, criteria, seesReference })
   }
 
-  private async bind(chosen: string | Model): Promise<BoundModel | undefined> {
+  private async bind(chosen: AnyModel): Promise<BoundModel | undefined> {
     const { resolver, context, settings, link } = this.loaded
     const model = await resolver.bind(chosen)
     if (context.faults.length > 0) throw new UserError(context.faults.join('\n'))

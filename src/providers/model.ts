@@ -69,6 +69,8 @@ export interface ReadyModel {
   provider?: LocalProvider
   /** Trials that a recording holds. */
   recordedTrials?: number
+  /** It only fills the model's place in an eval whose code needs none, and is never asked. */
+  isStandIn?: boolean
 }
 
 /** A model that an eval can run on. Make one with `openai`, `fake`, `replay`, `provider` or `command`. */
@@ -77,3 +79,14 @@ export interface Model {
   /** Called once for each eval that uses the model. Not part of the public API. */
   load(context: InputContext): ReadyModel | Promise<ReadyModel>
 }
+
+/** A language model of the AI SDK, such as `anthropic('claude-sonnet-4-5')`. */
+export interface AiSdkModel {
+  readonly specificationVersion: string
+  readonly provider: string
+  readonly modelId: string
+  doGenerate(options: never): PromiseLike<unknown>
+}
+
+/** A model, a language model of the AI SDK, a name in the registry or an OpenAI id. */
+export type AnyModel = string | Model | AiSdkModel

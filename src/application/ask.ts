@@ -1,0 +1,59 @@
+import type { Unit } from '../authoring/load-eval.js'
+import { UserError } from '../errors.js'
+import { hash } from '../hash.js'
+import type { Message, ModelRequest } from '../providers/provider.js'
+import type { Answer } from '../store/records.js'
+import type { Execution } from './execution.js'
+import type { InnerModels } from './inner-models.js'
+import type { Ask } from './run.js'
+import { converse } from './tool-loop.js'
+import { requestExtras } from './tools.js'
+
+const OPTIONS = ['model', 'tools', 'maxSteps', 'outputSchema']
+const ROLES = ['system', 'developer', 'user', 'assistant', 'tool']
+
+/** The `ask` of one trial. */
+export function askFor(
+  { testCase, rendering, model: own }: Unit,
+  execution: Execution,
+  models: InnerModels,
+  { input, prompt }: { input: unknown; prompt: string },
+): Ask {
+  const ask: Ask = async (question, options = {}) => {
+    await execution.checkOpen()
+    const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key))
+    if (unknown) {
+      const advice = `It has ${OPTIONS.join(', ')}; settings belong to the model.`
+      execution.end(new UserError(`ask() has no option \`${unknown}\`. ${advice}`))
+    }
+    const messages = question === prompt ? rendering.request.messages : messagesOf(question)
+    const first = { messages, ...requestExtras(options) }
+    const model = await execution.wait(models.forAsk(options.model, own)).catch((error: Error) => execution.end(error))
+    // Cases must not share samples, and which of them will make the same call cannot be known beforehand.
+    const send = (request: ModelRequest): Promise<Answer> =>
+      hash(request) === rendering.hash
+        ? execution.call(model, rendering.request)
+        : execution.call(model, request, hash([testCase.id, request]))
+    return converse(send, first, options, { input, signal: execution.signal })
+  }
+  return (question, options) => {
+    const reply = ask(question, options)
+    // Code that has thrown may leave its other calls unawaited, which must not fail the whole file.
+    reply.catch(() => {})
+    return reply
+  }
+}
+
+/** A copy, since code goes on pushing to its list while the request waits for its turn. */
+function messagesOf(question: string | readonly Message[]): Message[] {
+  const list = typeof question === 'string' ? [{ role: 'user', content: question } as const] : question
+  const isSound = (message: Message): boolean => ROLES.includes(message?.role) && typeof message.content === 'string'
+  if (!Array.isArray(list) || list.length === 0 || !list.every(isSound))
+    throw new TypeError('ask() takes a text, or a list of { role, content } whose contents are texts.')
+  return (list as Message[]).map(({ role, content, toolCalls, toolCallId }) => ({
+    role,
+    content,
+    toolCalls: toolCalls?.length ? structuredClone(toolCalls) : undefined,
+    toolCallId,
+  }))
+}

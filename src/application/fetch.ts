@@ -1,0 +1,101 @@
+import type { Unit } from '../authoring/load-eval.js'
+import { CallFailed } from '../authoring/trial-calls.js'
+import { Secrets } from '../broker/secrets.js'
+import { hash } from '../hash.js'
+import { isRecord } from '../inputs/values.js'
+import { type Failure, failureOf } from '../providers/failure.js'
+import type { Connection, LocalProvider } from '../providers/model.js'
+import { type Relayed, relay, responseOf } from '../providers/relay.js'
+import { shownRequest } from '../providers/relay-request.js'
+import { readSettings } from '../providers/settings.js'
+import type { Execution } from './execution.js'
+import type { InnerModels } from './inner-models.js'
+
+const CREDENTIAL = /auth|token|secret|cookie|^sig$|(?<!idempotency-)key/i
+/** The headers that change what a server answers. The others are left out of the cache key. */
+const MEANINGFUL = /-(beta|version)$/
+const CLIENT_DETAIL = /^x-stainless-/
+/** Taken before the user's code runs, which may put its trial's `fetch` in the global's place. */
+const network = globalThis.fetch
+
+/** The `fetch` of one trial. A model call is a POST of JSON that has a `model`. */
+export function fetchFor({ testCase, model: own }: Unit, execution: Execution, models: InnerModels): typeof fetch {
+  const end = (error: unknown): never => execution.end(error as Error)
+
+  return async (target, init) => {
+    await execution.checkOpen()
+    const request = new Request(target, init)
+    // A client's own form uploads probe `fetch` with a data: URL.
+    if (!request.url.startsWith('http')) return network(request)
+    request.signal.throwIfAborted()
+    const body = await modelCallIn(request)
+    if (!body) {
+      try {
+        models.admitOther(request.method, request.url)
+      } catch (error) {
+        end(error)
+      }
+      return network(request)
+    }
+
+    const relayed: Relayed = { url: request.url, headers: Object.fromEntries(request.headers), body, init }
+    const connection = connectionOf(relayed)
+    const destination = { id: body.model, connection, maxTokens: readSettings(body).maxTokens }
+    const model = await execution.wait(models.forFetch(destination, own)).catch(end)
+    const secrets = new Secrets()
+    secrets.addConnection(connection)
+
+    let failure: Failure | undefined
+    const provider: LocalProvider = (_request, attempt) =>
+      relay(network, relayed, attempt).catch((error: unknown) => {
+        failure = failureOf(error)
+        throw error
+      })
+    try {
+      const ownHash = hash([testCase.id, body, variantOf(relayed)])
+      return responseOf(await execution.call({ ...model, provider }, secrets.scrub(shownRequest(body)), ownHash))
+    } catch (error) {
+      if (error instanceof CallFailed) return refusal(error.message, secrets.scrub(failure ?? { message: '' }))
+      throw error
+    }
+  }
+}
+
+async function modelCallIn(request: Request): Promise<(Record<string, unknown> & { model: string }) | undefined> {
+  if (request.method !== 'POST' || request.headers.get('content-type')?.startsWith('multipart/')) return undefined
+  const body: unknown = await request
+    .clone()
+    .json()
+    .catch(() => undefined)
+  // A background response is only a receipt, which the client then polls.
+  return isRecord(body) && typeof body.model === 'string' && !body.background
+    ? { ...body, model: body.model }
+    : undefined
+}
+
+/** Tells the broker which account a request belongs to, and what to scrub. It is never stored. */
+function connectionOf({ url, headers }: Relayed): Connection {
+  return {
+    baseURL: url,
+    api: 'chat',
+    apiKey: (headers.authorization ?? headers['api-key'] ?? headers['x-api-key'])?.replace(/^Bearer /i, ''),
+    headers: Object.fromEntries(Object.entries(headers).filter(([name]) => CREDENTIAL.test(name))),
+    fromEnvironment: false,
+  }
+}
+
+function variantOf({ url, headers }: Relayed): [string, string][] {
+  return [
+    ...[...new URL(url).searchParams].filter(([name]) => !CREDENTIAL.test(name)),
+    ...Object.entries(headers).filter(([name]) => MEANINGFUL.test(name) && !CLIENT_DETAIL.test(name)),
+  ]
+}
+
+/** The broker has retried what was worth it, so the status is one that no client retries: 424, unless the server's is. */
+function refusal(message: string, { status = 0, code, type }: Failure): Response {
+  const isFinal = status >= 400 && status < 500 && ![408, 409, 429].includes(status)
+  return Response.json(
+    { error: { message, code, type } },
+    { status: isFinal ? status : 424, headers: { 'x-should-retry': 'false' } },
+  )
+}

@@ -1,0 +1,99 @@
+import type { EvalConfig } from '../authoring/config.js'
+import { messageOf } from '../errors.js'
+import { hash } from '../hash.js'
+import { addFault, type InputContext } from '../inputs/context.js'
+import { loadPrompts, type Prompt } from '../inputs/prompts.js'
+import { isSource, type PromptSource } from '../inputs/sources.js'
+import { isRecord } from '../inputs/values.js'
+import type { ModelRequest } from '../providers/provider.js'
+import type { Run } from './run.js'
+import { checkCount, requestExtras } from './tools.js'
+
+/** What an eval compares: a template, the user's function, or a function that is given a template. */
+export interface Variant extends Prompt {
+  run?: Run
+}
+
+/** The name of an eval's only function, when no prompt names it. */
+const LONE_NAME = 'run'
+
+/** A lone `run` is not yet joined to the templates, so that they can still be edited as text. */
+export async function loadVariants({ prompts, run }: EvalConfig, context: InputContext): Promise<Variant[]> {
+  const fault = (message: string): [] => (addFault(context, context.file, message), [])
+  if (run === undefined || typeof run === 'function') {
+    if (prompts !== undefined) return fromPrompts(prompts, context)
+    return run
+      ? [implemented(LONE_NAME, run, context)]
+      : fault('the eval has nothing to ask. Give it `prompts` or `run`.')
+  }
+  const entries = isRecord(run) ? Object.entries(run) : []
+  if (entries.length === 0 || entries.some(([, one]) => typeof one !== 'function'))
+    return fault('`run` must be a function, or a record of names to functions.')
+  const templates = prompts === undefined ? [] : await fromPrompts(prompts, context)
+  if (templates.length > 1 || templates[0]?.run)
+    return fault('both `run` and `prompts` hold things to compare. Keep one function, or one prompt.')
+  return entries.map(([name, one]) => implemented(name, one, context, templates[0]))
+}
+
+/** Gives the templates to a lone `run`. */
+export function underRun(variants: Variant[], { run }: EvalConfig, context: InputContext): Variant[] {
+  if (typeof run !== 'function') return variants
+  return variants.map((variant) => (variant.run ? variant : implemented(variant.name, run, context, variant)))
+}
+
+async function fromPrompts(prompts: NonNullable<EvalConfig['prompts']>, context: InputContext): Promise<Variant[]> {
+  const entries = isRecord(prompts) && !isSource(prompts, 'folder') ? Object.entries(prompts) : []
+  const sources = entries.filter(([, source]) => typeof source !== 'function')
+  if (sources.length === entries.length) return loadPrompts(prompts as Record<string, PromptSource>, context)
+  const templates =
+    sources.length > 0 ? await loadPrompts(Object.fromEntries(sources) as Record<string, PromptSource>, context) : []
+  return entries.flatMap(([name, source]) =>
+    typeof source === 'function'
+      ? implemented(name, source as Run, context)
+      : templates.filter((prompt) => prompt.name === name),
+  )
+}
+
+function implemented(name: string, run: Run, context: InputContext, template?: Prompt): Variant {
+  const source = template ? `${template.source}\n\n${String(run)}` : String(run)
+  // The function gets the input too, so its template may well be the same for every case.
+  const needless = context.warnings.findIndex((text) => text.includes(`"${template?.name}" uses no case variable`))
+  if (template && needless >= 0) context.warnings.splice(needless, 1)
+  return {
+    file: context.file,
+    variables: ['input'],
+    partials: [],
+    render: ({ input, history = [] }) => [
+      ...history,
+      { role: 'user', content: typeof input === 'string' ? input : textOf(input) },
+    ],
+    ...template,
+    name,
+    source,
+    hash: hash(source),
+    run,
+  }
+}
+
+function textOf(input: unknown): string {
+  return JSON.stringify(input, (_key, value: unknown) => (typeof value === 'bigint' ? String(value) : value)) ?? ''
+}
+
+/** Checks the eval's options for tools and code, and gives what they add to each template's request. */
+export function loadExtras(
+  config: EvalConfig,
+  variants: Variant[],
+  context: InputContext,
+): Omit<ModelRequest, 'messages'> {
+  const unused = (['tools', 'maxSteps', 'outputSchema'] as const).find((option) => config[option] !== undefined)
+  if (unused && variants.length > 0 && variants.every(({ run }) => run))
+    addFault(context, context.file, `\`${unused}\` has no effect beside \`run\`. Give it to ask() as an option.`)
+  try {
+    checkCount('timeout', config.timeout)
+    checkCount('maxCalls', config.maxCalls)
+    return requestExtras(config)
+  } catch (error) {
+    addFault(context, context.file, messageOf(error))
+    return {}
+  }
+}

@@ -1,0 +1,59 @@
+import type { AiSdkModel, Limits, LocalProvider, Model } from './model.js'
+import type { Price } from './provider.js'
+
+export interface AiSdkOptions extends Limits {
+  /** What results call the model. Defaults to its id. */
+  name?: string
+  /** Caches the replies. The SDK does not say which server a model is on, so this label stands for it. */
+  cacheKey?: string
+  /** Dollars per million tokens. Overrides the price list. */
+  price?: Price
+  /** Anything else is a call setting of the SDK, such as `temperature`, `maxOutputTokens` or `providerOptions`. */
+  [setting: string]: unknown
+}
+
+const VERSIONS = ['v2', 'v3', 'v4']
+
+export function isAiSdkModel(model: unknown): model is AiSdkModel {
+  return typeof model === 'object' && model !== null && 'specificationVersion' in model
+}
+
+/** An AI SDK language model with a cache label, a price or settings. One that needs none can stand in `models` bare. */
+export function aiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
+  if (!isAiSdkModel(model)) throw new TypeError('aiSdk() takes a language model of the AI SDK, then options if any.')
+  const { name = model.modelId, cacheKey, price, requestsPerMinute, tokensPerMinute, timeoutMs, ...settings } = options
+  // Headers can hold a key, and settings are stored.
+  const { headers: _headers, ...stored } = settings
+  return {
+    name,
+    async load(context) {
+      if (!VERSIONS.includes(model.specificationVersion) || typeof model.doGenerate !== 'function') {
+        context.faults.push(
+          `${context.file}: ${name} is not an AI SDK language model of specification ${VERSIONS.join(', ')}. Update its provider package, or wrap it in provider().`,
+        )
+      }
+      const { aiSdkProvider } = await import('./ai-sdk-call.js')
+      const call = aiSdkProvider(model, settings)
+      const provider: LocalProvider = async (request, attempt) => {
+        const completion = await call(request, attempt)
+        if (cacheKey !== undefined) return completion
+        const advice = "Its replies are not cached. To cache them, write aiSdk(model, { cacheKey: 'a label' })."
+        return { ...completion, warnings: [...(completion.warnings ?? []), advice] }
+      }
+      return {
+        spec: {
+          name,
+          id: model.modelId,
+          endpoint: `ai-sdk:${model.provider}`,
+          settings: { ...stored, cacheKey },
+          kind: 'real',
+          cacheable: cacheKey !== undefined,
+          price,
+          priceProvider: model.provider.split('.')[0],
+          limits: { requestsPerMinute, tokensPerMinute, timeoutMs },
+        },
+        provider,
+      }
+    },
+  }
+}
