@@ -10,7 +10,7 @@ export class Scheduler {
   private readonly lanes = new Map<string, Lane>()
   private timer: NodeJS.Timeout | undefined
   private timerAt = Infinity
-  private arrivals: NodeJS.Immediate | undefined
+  private hasArrivals = false
 
   constructor(
     private readonly concurrency: number,
@@ -38,8 +38,10 @@ export class Scheduler {
     return new Promise((admit) => {
       lane.waiting[isRetry ? 'unshift' : 'push']({ ...request, admit })
       // Requests come in batches. The first model in one must not take every slot before the others are seen.
-      this.arrivals ??= setImmediate(() => {
-        this.arrivals = undefined
+      if (this.hasArrivals) return
+      this.hasArrivals = true
+      setImmediate(() => {
+        this.hasArrivals = false
         this.dispatch()
       })
     })

@@ -3,7 +3,7 @@ import type { Vitest } from 'vitest/node'
 
 const slash = (path: string): string => path.replaceAll('\\', '/')
 
-/** Reruns an eval file in watch mode when a file that it read changes, appears or goes. */
+/** Which eval files read which files. In watch mode they rerun when one changes, appears or goes. */
 export class Dependencies {
   private readonly readers = new Map<string, Set<string>>()
 
@@ -15,13 +15,13 @@ export class Dependencies {
     ]
     // Vitest consults the patterns when a file changes or appears, but not when one is deleted.
     vitest.vite.watcher.on('unlink', (path) => {
-      if (this.readersOf(slash(path))) vitest.vite.watcher.emit('change', path)
+      if (this.readersOf(path)) vitest.vite.watcher.emit('change', path)
     })
   }
 
   add(evalFile: string, paths: string[]): void {
-    if (!this.vitest.config.watch) return
     for (const path of paths.map(slash)) this.readers.set(path, (this.readers.get(path) ?? new Set()).add(evalFile))
+    if (!this.vitest.config.watch) return
     this.vitest.vite.watcher.add(paths.filter((path) => !slash(path).startsWith(`${this.vitest.config.root}/`)))
   }
 
@@ -31,7 +31,8 @@ export class Dependencies {
   }
 
   /** A folder is read for its `.md` files. `undefined` leaves the change to Vitest. */
-  private readersOf(path: string): string[] | undefined {
+  readersOf(file: string): string[] | undefined {
+    const path = slash(file)
     const ofFolder = /\.md$/i.test(path) ? this.readers.get(dirname(path)) : undefined
     const files = [...(this.readers.get(path) ?? []), ...(ofFolder ?? [])]
     return files.length > 0 ? files : undefined

@@ -11,6 +11,7 @@ import type { LiveRun } from './live-run.js'
 import { problemsOf } from './problems.js'
 import { Progress } from './progress.js'
 import { PROJECT } from './project.js'
+import { addRelatedEvals } from './related.js'
 import type { Session } from './session.js'
 import { WatchHistory } from './watch-history.js'
 
@@ -29,6 +30,10 @@ export class EvalReporter implements Reporter {
   ) {
     this.progress = new Progress(session, liveLine)
     this.history = session.vitest.config.watch ? new WatchHistory() : undefined
+  }
+
+  onInit(): Promise<void> {
+    return addRelatedEvals(this.session)
   }
 
   onTestRunStart(specs: readonly TestSpecification[]): void {

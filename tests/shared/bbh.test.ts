@@ -28,14 +28,12 @@ test('recorded BIG-Bench-Hard replies give the published accuracies and the five
   })
   expect((await project.evals()).code).toBe(0)
 
-  const found = project
-    .summary()
-    .evals.map(({ name, cells, verdicts }) => [
-      name,
-      {
-        ...Object.fromEntries(cells.map(({ prompt, score }) => [prompt, (100 * score.mean).toFixed(1)])),
-        winner: verdicts[0].winner,
-      },
-    ])
+  const found = project.summary().evals.map(({ name, cells, verdicts }) => [
+    name,
+    {
+      ...Object.fromEntries(cells.map(({ prompt, score }) => [prompt, (100 * score.mean).toFixed(1)])),
+      winner: verdicts[0].winner,
+    },
+  ])
   expect(Object.fromEntries(found)).toEqual(TASKS)
 })

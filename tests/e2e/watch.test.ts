@@ -1,0 +1,137 @@
+import { execFileSync } from 'node:child_process'
+import { rmSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { expect, test } from 'vitest'
+import { evalFile, IMPORTS } from '../support/evals.js'
+import { createProject, jsonl, until } from '../support/project.js'
+import { startServer } from '../support/server.js'
+
+const rows = (count) => jsonl(Array.from({ length: count }, (_, n) => ({ id: `c${n}`, input: { n } })))
+const mainEval = (block = `expect(reply.text).toBe('ok')`) => `${IMPORTS}
+  describePrompt('main', { prompts: folder('../' + 'prompts'), models: ['m'], cases: dataset('../cases.jsonl'), trials: 2 }, () => {
+    trial('ok', ({ reply }) => ${block})
+  })`
+const FILES = {
+  'prompts/a.md': `A {{ n }} {% include '../partials/tone.md' %}`,
+  'prompts/b.md': 'B {{ n }}',
+  'partials/tone.md': 'politely',
+  'cases.jsonl': rows(3),
+  'evals/main.eval.ts': mainEval(),
+  'other.md': 'Other {{ n }}',
+  'evals/other.eval.ts': evalFile({
+    name: 'other',
+    prompts: `{ a: file('../other.md') }`,
+    models: `[openai('m')]`,
+    count: 1,
+  }),
+}
+
+/** `after` makes an edit, and gives what the rerun printed and asked. */
+async function watch(project, server, env = {}) {
+  const { seen, child } = project.startVitest(['watch', '--project', 'evals'], { ...server.env, ...env })
+  const rounds = () => seen.output.match(/Waiting for file changes|Watching for file changes/g)?.length ?? 0
+  async function after(edit) {
+    const before = { rounds: rounds(), output: seen.output.length, requests: server.requests.length }
+    edit()
+    await until(() => rounds() > before.rounds)
+    // The file watcher folds changes that come close together into one.
+    await sleep(150)
+    return {
+      output: seen.output.slice(before.output).replace(/\s+/g, ' '),
+      asked: server.requests.slice(before.requests).map(({ text }) => text),
+      evals: project.summary().evals.map(({ name }) => name),
+    }
+  }
+  return { first: await after(() => {}), after, rounds, child }
+}
+
+test('watch mode reruns only what uses a saved file, and asks only for what changed', async () => {
+  const server = await startServer(({ text }) => (text === 'A 1 rudely' ? 'no' : 'ok'))
+  const project = createProject(FILES)
+  const { first, after, rounds } = await watch(project, server)
+  const saving = (name, content) => after(() => project.write(name, content))
+  expect([first.asked.length, first.evals]).toEqual([13, ['main', 'other']])
+
+  const partial = await saving('partials/tone.md', 'rudely')
+  expect([partial.evals, partial.asked.sort()]).toEqual([
+    ['main'],
+    ['A 0', 'A 0', 'A 1', 'A 1', 'A 2', 'A 2'].map((text) => `${text} rudely`),
+  ])
+  expect(partial.output).toMatch(/-0\.333 \[.*\].*[Bb]roke.*c1/)
+
+  expect(await saving('cases.jsonl', rows(4))).toMatchObject({ evals: ['main'], asked: { length: 4 } })
+  expect(await saving('other.md', 'Another {{ n }}')).toMatchObject({ evals: ['other'], asked: ['Another 0'] })
+
+  const block = await saving('evals/main.eval.ts', mainEval(`expect(reply.text).toMatch(/o/)`))
+  expect(block).toMatchObject({ evals: ['main'], asked: [], output: expect.stringMatching(/[Ff]ixed.*c1/) })
+
+  expect(await saving('prompts/c.md', 'C {{ n }}')).toMatchObject({ evals: ['main'], asked: { length: 8 } })
+  await after(() => rmSync(project.path('prompts/c.md')))
+  expect(project.summary().evals[0].prompts).toEqual(['a', 'b'])
+
+  const broken = await saving('prompts/b.md', 'B {{ n')
+  expect(broken).toMatchObject({ asked: [], output: expect.stringContaining('prompts/b.md:1') })
+  expect(await saving('prompts/b.md', 'B {{ n }}')).toMatchObject({ evals: ['main'], asked: [] })
+
+  const registry = await saving('evals/models.yaml', 'models:\n  m: { settings: { temperature: 1 } }')
+  expect(registry).toMatchObject({ evals: ['main'], asked: { length: 16 } })
+
+  expect([rounds(), project.runIds().length]).toEqual([10, 5])
+})
+
+test('the cost cap covers the whole watch', async () => {
+  const server = await startServer(() => ({ text: 'ok', usage: { input: 10, output: 100 } }))
+  const models = `[openai('m', { price: { input: 0, output: 100 }, maxTokens: 100 })]`
+  const project = createProject({
+    'a.md': 'A {{ n }}',
+    'a.eval.ts': evalFile({ prompts: `{ a: file('a.md') }`, models, count: 3 }),
+  })
+  const { first, after } = await watch(project, server, { PROMPTBENCH_MAX_COST: '0.045' })
+  expect(first.asked).toHaveLength(3)
+  expect(await after(() => project.write('a.md', 'B {{ n }}'))).toMatchObject({
+    asked: { length: 1 },
+    output: expect.stringContaining('cost cap'),
+  })
+})
+
+test('cancelling aborts the requests in flight, and the next round runs', async () => {
+  const server = await startServer(({ index }) => (index < 2 ? new Promise(() => {}) : 'ok'))
+  const project = createProject({
+    'a.eval.ts': evalFile({ count: 5 }),
+    'drive.js': `
+      import { createVitest } from 'vitest/node'
+      const vitest = await createVitest('test', { watch: true, project: ['evals'] })
+      process.stdin.once('data', () => vitest.cancelCurrentRun('keyboard-input'))
+      await vitest.start()
+      await vitest.rerunTestSpecifications(await vitest.globTestSpecifications())
+      await vitest.exit(true)`,
+  })
+  const { child, done } = project.start(['drive.js'], { ...server.env, PROMPTBENCH_CONCURRENCY: '2' })
+  await until(() => server.requests.length === 2)
+  child.stdin.write('\n')
+  await done
+
+  expect(server.requests.map(({ isAborted }) => isAborted)).toEqual([true, true, false, false, false, false, false])
+  expect(project.runIds().map((id) => project.summary(id).status)).toEqual(['incomplete', 'passed'])
+})
+
+test('`related` and `--changed` select the evals that read a file', async () => {
+  const server = await startServer()
+  const project = createProject({ ...FILES, 'notes.md': 'Unrelated' })
+  const ran = async (args) => {
+    const { code, output } = await project.vitest([...args, '--project', 'evals'], server.env)
+    return [code, ...['main', 'other'].filter((name) => output.includes(`${name}.eval.ts`))]
+  }
+  expect(await ran(['related', '--run', 'partials/tone.md'])).toEqual([0, 'main'])
+  expect(await ran(['related', '--run', 'notes.md'])).toEqual([0])
+
+  for (const args of [
+    ['init', '-q'],
+    ['add', '.'],
+    ['commit', '-qm', 'Start'],
+  ]) {
+    execFileSync('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args], { cwd: project.dir })
+  }
+  project.write('other.md', 'Changed {{ n }}')
+  expect(await ran(['run', '--changed'])).toEqual([0, 'other'])
+})
