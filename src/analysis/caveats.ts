@@ -34,7 +34,16 @@ function aboutData({ filter, shard }: EvalPlan, findings: Findings, cells: reado
     cells.flatMap(({ scores }) => scores.cases),
     (row) => row.trials.filter(({ state, total }) => state === 'scored' && total === null).length,
   )
+  const modelLabelled = sumOf(
+    cells.flatMap(({ scores }) => scores.cases),
+    (row) => row.trials.filter((trial) => trial.criteria.some((result) => result?.label === 'model')).length,
+  )
   return [
+    [
+      'judged',
+      'note',
+      modelLabelled > 0 && `${counted(modelLabelled, 'reply is', 'replies are')} model-labelled on a manual criterion.`,
+    ],
     [
       'simulated',
       'note',
@@ -62,6 +71,7 @@ function aboutData({ filter, shard }: EvalPlan, findings: Findings, cells: reado
       'unscored',
       'warning',
       unscored > 0 &&
+        criteria.length > 0 &&
         `${counted(unscored, 'reply has', 'replies have')} no score, because no criterion with a weight was checked.`,
     ],
   ]

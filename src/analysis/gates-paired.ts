@@ -80,7 +80,7 @@ export function preferredTo(selection: Selection, other: Selection, { judge }: {
         return own.includes(testCase) && rival.includes(testCase) ? row : []
       })
       const counts = countChoices(choices)
-      const unjudged = whyUnjudged(counts)
+      const unjudged = whyUnjudged(counts, pair.off)
       if (unjudged !== null) return undecided(unjudged)
 
       const [wins, losses] = [choiceSample(choices, isA ? 'a' : 'b'), choiceSample(choices, isA ? 'b' : 'a')]

@@ -19,6 +19,7 @@ export function checkPairwiseJudges(records: readonly PairRecord[]): PairwiseJud
 
 function checkJudge(records: PairRecord[]): PairwiseJudge {
   const usable = records.filter((record) => choiceOf(record) !== 'error')
+  const erred = records.find((record) => choiceOf(record) === 'error')
   const count = (test: (record: PairRecord) => boolean): number => usable.filter(test).length
   const consistent = count(({ inOrder, swapped }) => inOrder === swapped)
   const alwaysFirst = count(({ inOrder, swapped }) => inOrder === 'a' && swapped === 'b')
@@ -35,6 +36,7 @@ function checkJudge(records: PairRecord[]): PairwiseJudge {
     simulated: records[0]!.judgeModel.simulated,
     pairs: usable.length,
     errors: records.length - usable.length,
+    firstError: erred?.reasons[erred.inOrder === null ? 0 : 1] ?? null,
     consistent,
     consistency: usable.length > 0 ? consistent / usable.length : null,
     alwaysFirst,

@@ -7,7 +7,7 @@ import { countTrials, whyIncomplete } from './completeness.js'
 import { intervalOf, LEVEL, sampleFrom, survivesErrors, type Sample } from './sample.js'
 import { findCell, type CellScores, type EvalScores } from './scores.js'
 import type { PairwiseResult } from './summary.js'
-import { counted, formatDifference, formatPercent, phraseP } from './wording.js'
+import { counted, formatDifference, formatPercent, formatRange, phraseP } from './wording.js'
 
 type Choice = 'a' | 'b' | 'tie' | 'error' | 'missing'
 
@@ -64,7 +64,10 @@ export function choiceSample(choices: Duel['choices'], wanted: 'a' | 'b' | 'tie'
   )
 }
 
-export function summarizeDuel({ plan }: EvalData, { judge, a, b, cells, choices, records }: Duel): PairwiseResult {
+export function summarizeDuel(
+  { plan }: EvalData,
+  { judge, a, b, off = false, cells, choices, records }: Duel,
+): PairwiseResult {
   const { seed } = plan
   const counts = countChoices(choices)
   const [winsOfA, winsOfB] = [choiceSample(choices, 'a'), choiceSample(choices, 'b')]
@@ -81,11 +84,12 @@ export function summarizeDuel({ plan }: EvalData, { judge, a, b, cells, choices,
     diff: test?.diff ?? null,
     p: test?.p ?? null,
     simulated: records.some((record) => record.judgeModel.simulated),
+    off,
   }
 
   // Labels that are still to come cannot change what this judge chose.
   const ran = cells.map((cell) => ({ ...countTrials(cell), awaitingLabels: 0 }))
-  const undecided = whyIncomplete(plan, ran) ?? whyUnjudged(counts)
+  const undecided = whyIncomplete(plan, ran) ?? whyUnjudged(counts, off)
   if (undecided !== null || !test) {
     return { ...result, preferred: null, reason: `No verdict. ${undecided ?? 'No pair has a usable verdict.'}` }
   }
@@ -100,9 +104,15 @@ export function summarizeDuel({ plan }: EvalData, { judge, a, b, cells, choices,
     : isSignificant
       ? `Cannot tell: ${ahead} leads ${behind}, but not if errors count against it.`
       : `Cannot tell between ${a} and ${b} (win rate of ${lead}).`
-  return { ...result, preferred: stands ? ahead : null, reason }
+  const rates = `${b} won ${rateOf(result.bWins)}, tied ${rateOf(result.ties)} and lost ${rateOf(result.aWins)}.`
+  return { ...result, preferred: stands ? ahead : null, reason: `${reason} ${rates}` }
 }
 
-export function whyUnjudged({ missing }: PairwiseResult['counts']): string | null {
+function rateOf(rate: PairwiseResult['ties']): string {
+  return rate ? `${formatPercent(rate.mean)} ${formatRange(rate, formatPercent)}` : formatPercent(null)
+}
+
+export function whyUnjudged({ missing }: Pick<PairwiseResult['counts'], 'missing'>, off = false): string | null {
+  if (off) return 'The pairwise judge is off.'
   return missing > 0 ? `${counted(missing, 'pair was', 'pairs were')} not judged.` : null
 }

@@ -1,6 +1,7 @@
 import type { RunData } from '../store/run-data.js'
-import { sortedUnique } from './collections.js'
+import { sortedUnique, sumOf } from './collections.js'
 import { exceedsErrorRate, whyNotRun, whyPending } from './completeness.js'
+import { whyUnjudged } from './pairwise.js'
 import type { EvalSummary, StatusReason, Summary } from './summary.js'
 import { counted, formatCount, listed } from './wording.js'
 
@@ -64,17 +65,18 @@ function failuresOf({ gates, regressions, cells, pairwiseJudges, maxErrorRate, s
       ]),
     ...pairwiseJudges
       .filter(({ errors, pairs }) => exceedsErrorRate(errors, errors + pairs, { maxErrorRate, shard }))
-      .map(({ judge, errors, pairs }): Draft => [
+      .map(({ judge, errors, pairs, firstError }): Draft => [
         'errors',
-        `The judge ${judge} gave no usable verdict on ${formatCount(errors)} of ${counted(errors + pairs, 'pair')}; ${allowed}.`,
+        `The judge ${judge} gave no usable verdict on ${formatCount(errors)} of ${counted(errors + pairs, 'pair')}; ${allowed}.${firstError ? ` First: ${firstError}` : ''}`,
       ]),
   ]
 }
 
-function gapsOf({ gates, regressions, cells }: EvalSummary): Draft[] {
+function gapsOf({ gates, regressions, cells, pairwise }: EvalSummary): Draft[] {
+  const missing = sumOf(pairwise, ({ counts, off }) => (off ? 0 : counts.missing))
   const counts = cells.map((cell) => cell.trials)
   return [
-    ['not-run', whyNotRun(counts)],
+    ['not-run', whyNotRun(counts) ?? whyUnjudged({ missing })],
     ['pending', whyPending(counts)],
     ...gates
       .filter(({ status }) => status === 'undecided')

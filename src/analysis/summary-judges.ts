@@ -19,6 +19,8 @@ export interface PairwiseResult {
   preferred: string | null
   reason: string
   simulated: boolean
+  /** The judge was off, so no pair was to be judged. */
+  off: boolean
 }
 
 /** Whether a pairwise judge looks at the replies or at their places. */
@@ -30,6 +32,8 @@ export interface PairwiseJudge {
   /** Pairs with a verdict in both orders. */
   pairs: number
   errors: number
+  /** Why the first of those had no verdict. */
+  firstError: string | null
   /** Pairs with the same choice in both orders, and their share of `pairs`. */
   consistent: number
   consistency: number | null

@@ -3,7 +3,11 @@ import { CONFIG_KEYS, type EvalConfig } from './config.js'
 import type { Declarations } from './declarations.js'
 
 /** Vitest strips types without checking them, so what they promise is checked here. */
-export function checkEval(config: EvalConfig, { criteria, gates }: Declarations, context: InputContext): void {
+export function checkEval(
+  config: EvalConfig,
+  { criteria, gates, pairwise }: Declarations,
+  context: InputContext,
+): void {
   const fault = (message: string): void => void context.faults.push(`${context.file}: ${message}`)
   const { trials = 1, seed = 0, maxErrorRate = 0, onCollapse = 'block', models = [] } = config
 
@@ -19,9 +23,9 @@ export function checkEval(config: EvalConfig, { criteria, gates }: Declarations,
     fault(`\`onCollapse\` is "${onCollapse}", but must be "block" or "warn".`)
   if (!Array.isArray(models)) fault('`models` must be a list, such as ["gpt-5.6-sol"].')
 
-  if (criteria.length === 0)
+  if (criteria.length + pairwise.length === 0)
     fault('the eval has no trial block, so it would check nothing. Add one with trial(name, block).')
-  else if (criteria.every(({ weight }) => weight === 0))
+  else if (criteria.length > 0 && criteria.every(({ weight }) => weight === 0))
     fault('every criterion has weight 0, so no reply could have a score.')
   for (const { name, weight = 1 } of criteria) {
     if (!Number.isFinite(weight) || weight < 0)
@@ -29,6 +33,7 @@ export function checkEval(config: EvalConfig, { criteria, gates }: Declarations,
   }
   refuseTwins('criteria', criteria, context)
   refuseTwins('gates', gates, context)
+  refuseTwins('pairwise judges', pairwise, context)
 }
 
 export function refuseTwins(kind: string, items: readonly { name: string }[], context: InputContext): void {

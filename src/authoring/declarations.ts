@@ -1,5 +1,6 @@
 import type { ExpectStatic } from 'vitest'
 import { UserError } from '../errors.js'
+import type { DeclaredPairwise } from '../judges/pairwise.js'
 import type { Untyped } from '../untyped.js'
 import type { ExpectedOf, InputOf, TestCase } from './config.js'
 import type { PromptResults } from './prompt-results.js'
@@ -77,13 +78,14 @@ export interface DeclaredGate extends GateOptions {
 export interface Declarations {
   criteria: DeclaredCriterion[]
   gates: DeclaredGate[]
+  pairwise: DeclaredPairwise[]
 }
 
 let open: Declarations | undefined
 
 /** Runs the body of a `describePrompt`, and gives what it declared. */
 export function collect(body: () => unknown): Declarations {
-  const declarations: Declarations = (open = { criteria: [], gates: [] })
+  const declarations: Declarations = (open = { criteria: [], gates: [], pairwise: [] })
   try {
     if (body() instanceof Promise)
       throw new UserError('The callback of describePrompt must not be async. Await at the top of the file.')

@@ -1,5 +1,6 @@
 import { describe, expect, type SuiteCollector, test } from 'vitest'
 import { UserError } from '../errors.js'
+import { pairwise } from '../judges/pairwise.js'
 import { plain } from '../plain-text.js'
 import type { EvalConfig } from './config.js'
 import { collect, gate, trial } from './declarations.js'
@@ -16,7 +17,7 @@ function declarer(mode: 'run' | 'skip' | 'only'): Declare {
     const link = connect()
     const path = expect.getState().testPath ?? ''
     const collector: SuiteCollector = (mode === 'only' ? describe.only : describe)(name, async () => {
-      const declared = collect(() => body({ trial, gate } as Parameters<typeof body>[0]))
+      const declared = collect(() => body({ trial, gate, pairwise } as Parameters<typeof body>[0]))
       const loading = await loadEval(link, path, name, config as EvalConfig, declared)
       if (loading.state === 'ready' && collector.suite) new EvalTests(loading.loaded, collector.suite, site).register()
       if (loading.state === 'skipped') test.skip(plain(`is skipped: ${loading.why}`), () => {})

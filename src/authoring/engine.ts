@@ -1,4 +1,5 @@
 import { groupBy } from '../analysis/collections.js'
+import { judgeRound, type SeatedPair, seatPairs } from '../judges/pair-judging.js'
 import type { HostApi } from '../plugin/protocol.js'
 import type { EvalPlan } from '../store/plan.js'
 import type { DeclaredCriterion } from './declarations.js'
@@ -19,12 +20,12 @@ class Window {
     while (this.open >= this.size) await new Promise<void>((resolve) => (this.wake = resolve))
   }
 
-  async hold<T>(work: Promise<T>): Promise<T> {
-    this.open++
+  async hold<T>(work: Promise<T>, trials = 1): Promise<T> {
+    this.open += trials
     try {
       return await work
     } finally {
-      this.open--
+      this.open -= trials
       this.wake?.()
     }
   }
@@ -82,7 +83,10 @@ export class Engine {
 
   private async run(units: Unit[], narrowing: Pick<EvalPlan, 'filter' | 'selected'>): Promise<Conclusion> {
     const { link, plan, context } = this.loaded
-    await link.host.ask('begin', plan.name, narrowing)
+    const seated = await seatPairs(this.loaded)
+    const on = new Set(seated.map(({ judge }) => judge))
+    const pairs = plan.pairs.map((pair) => (on.has(pair.judge) ? pair : { ...pair, off: true }))
+    await link.host.ask('begin', plan.name, { ...narrowing, pairs })
     for (const message of context.warnings) link.host.tell('record', { type: 'warning', eval: plan.name, message })
     const rendered = new Set<object>()
     const journalRendering = ({ prompt, testCase, rendering }: Unit): void => {
@@ -98,12 +102,12 @@ export class Engine {
     }
     // Each model has its own window, so that a slow one does not hold back the others.
     await Promise.all(
-      [...groupBy(units, (unit) => unit.model).values()].map((own) => this.runModel(own, journalRendering)),
+      [...groupBy(units, (unit) => unit.model).values()].map((own) => this.runModel(own, seated, journalRendering)),
     )
     return link.host.ask('conclude', plan.name)
   }
 
-  private async runModel(units: Unit[], journalRendering: (unit: Unit) => void): Promise<void> {
+  private async runModel(units: Unit[], pairs: SeatedPair[], journalRendering: (unit: Unit) => void): Promise<void> {
     const { settings, declared } = this.loaded
     // Twice the concurrency, so that requests are waiting while replies are graded.
     const window = new Window(Math.max(2 * settings.options.concurrency, 32))
@@ -113,7 +117,11 @@ export class Engine {
       prompts.forEach(journalRendering)
       for (let trial = 0; trial < (prompts[0]?.trials ?? 0); trial++) {
         await window.room()
-        const round = Promise.all(prompts.map((unit) => window.hold(this.runOne(unit, trial, criteria))))
+        // Replies that are to be compared keep their room until the last pair is judged.
+        const round: Promise<unknown> =
+          pairs.length > 0
+            ? window.hold(this.runCompared(prompts, trial, criteria, pairs), prompts.length)
+            : Promise.all(prompts.map((unit) => window.hold(this.runOne(unit, trial, criteria))))
         rounds.add(round)
         round.then(
           () => rounds.delete(round),
@@ -122,6 +130,16 @@ export class Engine {
       }
     }
     await Promise.all(rounds)
+  }
+
+  private async runCompared(
+    units: Unit[],
+    trial: number,
+    criteria: DeclaredCriterion[],
+    pairs: SeatedPair[],
+  ): Promise<void> {
+    const entries = units.map(async (unit) => ({ unit, reply: (await this.runOne(unit, trial, criteria))?.reply }))
+    await judgeRound(this.loaded, pairs, trial, await Promise.all(entries))
   }
 
   private async runOne(unit: Unit, trial: number, criteria: DeclaredCriterion[]): Promise<FinishedTrial | undefined> {

@@ -2,6 +2,7 @@ import { messageOf } from '../errors.js'
 import { hash } from '../hash.js'
 import type { Case } from '../inputs/cases.js'
 import { addFault, type InputContext } from '../inputs/context.js'
+import { planPairs, whyUnpaired } from '../judges/pairwise.js'
 import type { Settings } from '../plugin/protocol.js'
 import type { EvalPlan, PlannedCase, PlannedCriterion } from '../store/plan.js'
 import type { EvalConfig, TestCase } from './config.js'
@@ -31,6 +32,12 @@ export function makePlan(parts: PlanParts, { options, overrides }: Settings, con
       )
     }
   }
+  const promptNames = prompts.map((prompt) => prompt.name)
+  // Under PROMPTS an unknown name may be one that the filter took away.
+  for (const judge of options.prompts || prompts.length === 0 ? [] : declared.pairwise) {
+    const why = whyUnpaired(judge, promptNames)
+    if (why) context.faults.push(`${context.file}: ${why}`)
+  }
   return {
     name,
     file: context.file,
@@ -50,7 +57,7 @@ export function makePlan(parts: PlanParts, { options, overrides }: Settings, con
     gates: declared.gates.flatMap((gate) =>
       names.filter((model) => gate.models?.includes(model) ?? true).map((model) => ({ name: gate.name, model })),
     ),
-    pairs: [],
+    pairs: declared.pairwise.flatMap((judge) => planPairs(judge, promptNames)),
     maxErrorRate: config.maxErrorRate ?? 0,
     onCollapse: config.onCollapse ?? 'block',
     runsCode: parts.runsCode,

@@ -104,7 +104,7 @@ function isThenable(value: unknown): value is PromiseLike<unknown> {
   return !isChain(value) && typeof (value as Partial<PromiseLike<unknown>> | null | undefined)?.then === 'function'
 }
 
-function shortened(reason: string): string {
+export function shortened(reason: string): string {
   const text = reason.includes('\x1B') ? stripVTControlCharacters(reason) : reason
   return text.length > LONGEST_REASON ? `${text.slice(0, LONGEST_REASON - 1)}…` : text
 }

@@ -1,3 +1,4 @@
+import type { Pairwise } from '../judges/pairwise.js'
 import type { Untyped } from '../untyped.js'
 import type { EvalConfig, PromptName, Prompts, PromptValue } from './config.js'
 import type { Gate, Trial } from './declarations.js'
@@ -6,6 +7,7 @@ import type { Gate, Trial } from './declarations.js'
 export interface EvalHelpers<Row = unknown, Name extends string = string, Value = Untyped> {
   trial: Trial<Row, Value>
   gate: Gate<Name>
+  pairwise: Pairwise<Name>
 }
 
 type Or<T, Otherwise> = [T] extends [never] ? Otherwise : T

@@ -5,3 +5,4 @@ import { installJudgeMatcher } from './matcher.js'
 installJudgeMatcher()
 
 export { type Judge, judge, type JudgeCriterion, type JudgeOptions } from './judge.js'
+export { pairwise, type PairwiseOptions } from './pairwise.js'

@@ -48,7 +48,7 @@ export interface HostApi {
   defineModel(model: number, spec: ModelSpec): void
   prepare(plan: EvalPlan, models: number[]): Promise<Preparation>
   estimate(name: string, model: number, calls: PlannedCall[]): Promise<void>
-  begin(name: string, narrowing: Pick<EvalPlan, 'filter' | 'selected'>): void
+  begin(name: string, narrowing: Pick<EvalPlan, 'filter' | 'selected' | 'pairs'>): void
   /** `local` is the number under which the worker will make the attempts itself. */
   call(model: number, call: Call, local?: number): Promise<CallResult>
   discard(key: string): void

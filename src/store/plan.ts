@@ -51,6 +51,8 @@ export interface PlannedPair {
   judge: string
   a: string
   b: string
+  /** The judge was off, so the pair was not to be judged in this run. */
+  off?: boolean
 }
 
 /** An eval as data, after filters: every prompt × model × case × trial in it is planned. */

@@ -1,4 +1,4 @@
-export const JUDGE_IMPORTS = `import { describePrompt, expect, fake, gate, judge, openai, trial } from 'vitest-promptbench'\n`
+export const JUDGE_IMPORTS = `import { describePrompt, expect, fake, gate, judge, openai, pairwise, trial } from 'vitest-promptbench'\n`
 
 export const ruling = (verdict, reasoning = 'Because.') => JSON.stringify({ reasoning, verdict })
 
