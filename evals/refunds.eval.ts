@@ -1,6 +1,9 @@
-import { dataset, describePrompt, expect, folder } from 'vitest-promptbench'
+import { dataset, describePrompt, expect, folder, judge } from 'vitest-promptbench'
 import { RefundCase, RefundReply } from './refund-schemas.js'
+import { simulatedJudge } from './simulated-judge.js'
 import { simulatedModels } from './simulated-models.js'
+
+const grounded = judge({ model: simulatedJudge, criteria: judge.grounded })
 
 describePrompt(
   'refunds',
@@ -37,6 +40,9 @@ describePrompt(
     })
     trial('concise', ({ reply }) => {
       expect(reply).toHaveWordCount({ field: 'explanation', max: 60 })
+    })
+    trial('grounded', { weight: 2 }, async ({ reply }) => {
+      await expect(reply).toPassJudge(grounded)
     })
 
     gate('minimal is usable', ({ minimal }) => {
