@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import type { MessagePort } from 'node:worker_threads'
 import { abRequestOf } from '../ab/stored-request.js'
 import { Cache } from '../broker/cache.js'
@@ -10,8 +11,9 @@ import { ProviderError } from '../providers/failure.js'
 import type { ModelSpec } from '../providers/model.js'
 import type { Provider } from '../providers/provider.js'
 import { cacheDir } from '../store/folders.js'
+import { labelsFile, readLabels } from '../store/labels.js'
 import type { EvalPlan } from '../store/plan.js'
-import type { BaselineChoice, JournalRecord } from '../store/records.js'
+import type { BaselineChoice, JournalRecord, Label } from '../store/records.js'
 import { chooseBaseline, updateBaseline } from './baseline-steps.js'
 import { Channel } from './channel.js'
 import { mismatches } from './job.js'
@@ -22,7 +24,7 @@ import type { Session } from './session.js'
 export class Host implements HostApi {
   private readonly channel: Channel<WorkerApi>
   private readonly models = new Map<number, ModelSpec>()
-  private readonly prepared = new Map<string, { plan: EvalPlan; baseline: BaselineChoice | null }>()
+  private readonly prepared = new Map<string, { plan: EvalPlan; baseline: BaselineChoice | null; labels: Label[] }>()
 
   constructor(
     private readonly session: Session,
@@ -58,11 +60,14 @@ export class Host implements HostApi {
     const { settings, job, isUpdating } = this.session
     const faults: string[] = []
     let baseline: BaselineChoice | null = null
+    let labels: Label[] = []
+    this.depends(join(settings.root, plan.file), [join(settings.root, labelsFile(plan))])
     try {
       const changes = mismatches(job.kind, this.session.stored()?.runs ?? [], plan)
       if (!changes && (job.kind === 'grade' || job.kind === 'reopen')) return { faults, skip: true, hasBaseline: false }
       if (!changes && job.kind === 'merge') faults.push(`No shard ran the eval "${plan.name}".`)
       faults.push(...(changes ?? []))
+      labels = await readLabels(settings.root, plan)
       if (!plan.ab) baseline = await chooseBaseline(settings, plan, isUpdating)
     } catch (error) {
       faults.push(messageOf(error))
@@ -71,7 +76,7 @@ export class Host implements HostApi {
       if (settings.options.maxCost !== undefined && spec.kind === 'real' && !(await tariffOf(spec)))
         faults.push(unpricedUnderCap(spec))
     }
-    this.prepared.set(plan.name, { plan, baseline })
+    this.prepared.set(plan.name, { plan, baseline, labels })
     return { faults, skip: false, hasBaseline: baseline !== null }
   }
 
@@ -81,12 +86,15 @@ export class Host implements HostApi {
     this.session.round.estimates.push(await estimate(name, this.specOf(model), calls, cache))
   }
 
-  begin(name: string, narrowing: Pick<EvalPlan, 'filter' | 'selected'>): void {
+  begin(name: string, narrowing: Pick<EvalPlan, 'filter' | 'selected' | 'pairs'>): void {
     const prepared = this.prepared.get(name)
     if (!prepared) throw new Error(`The eval "${name}" was not prepared.`)
     const run = this.session.openRun()
     run.begin({ ...prepared.plan, ...narrowing })
     run.record({ type: 'baseline', eval: name, choice: prepared.baseline })
+    // An empty list also replaces the labels that a resumed run had.
+    if (prepared.labels.length > 0 || run.data.evals.get(name)?.labels.length)
+      run.record({ type: 'labels', eval: name, labels: prepared.labels })
   }
 
   async call(model: number, call: Call, local?: number): Promise<CallResult> {

@@ -71,7 +71,7 @@ function folderOf(evalFile: string): string {
 }
 
 /** No plain name has a `+`, so a name that had to be altered cannot collide with one. */
-function fileName(name: string): string {
+export function fileName(name: string): string {
   if (PLAIN_NAME.test(name) && !WINDOWS_DEVICE.test(name)) return `${name}.json`
   const words = name.match(/\w+/g) ?? ['eval']
   return `${words.join('-').slice(0, 60)}+${hash(name).slice(0, 8)}.json`

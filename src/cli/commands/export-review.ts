@@ -1,0 +1,93 @@
+import { basename } from 'node:path'
+import { sortedUnique } from '../../analysis/collections.js'
+import { indexLabels } from '../../analysis/labels.js'
+import { counted } from '../../analysis/wording.js'
+import { UserError } from '../../errors.js'
+import { balancedSample, readReviewItems, type ReviewItem, shuffled } from '../../judges/review-items.js'
+import { writeSheet } from '../../judges/review-sheet.js'
+import { plain } from '../../plain-text.js'
+import { readLabels } from '../../store/labels.js'
+import type { RunData } from '../../store/run-data.js'
+import { type Command, type Invocation, PROJECT_FLAGS } from '../command.js'
+import { findRun, rootOf } from '../project.js'
+
+export const command: Command = {
+  usage: 'export-review [id]',
+  summary: 'Write a blinded, shuffled sheet of the manual and judged criteria, for a reviewer to score',
+  flags: {
+    out: { placeholder: 'file', short: 'o', help: 'The sheet, .csv or .jsonl. Defaults to review-<id>.csv' },
+    format: { placeholder: 'csv|jsonl', help: 'The format, when there is no --out' },
+    sample: { placeholder: 'n', help: 'Only this many rows, balanced over prompts, models, criteria and cases' },
+    eval: { placeholder: 'name', help: 'Only this eval' },
+    criterion: { placeholder: 'name', help: 'Only this criterion' },
+    unlabelled: { help: 'Only the rows that have no label yet' },
+    root: PROJECT_FLAGS.root,
+  },
+  options: ['seed'],
+  async run(invocation) {
+    const { flags, args, overrides } = invocation
+    const { seed = 0 } = overrides
+    const root = rootOf(invocation)
+    const dir = findRun(root, args[0])
+    const { path, format } = targetOf(flags, basename(dir))
+    if (flags.sample !== undefined && !/^[1-9]\d*$/.test(String(flags.sample)))
+      throw new UserError(`--sample is "${flags.sample}", but takes a whole number from 1.`)
+
+    const { run, items: all } = readReviewItems(dir)
+    if (all.length === 0) {
+      throw new UserError(
+        `Run ${run.id} has nothing to review: no reply has a manual or a judged criterion. Add one with trial.manual(name).`,
+      )
+    }
+    let items = only(all, 'eval', flags.eval, ({ data }) => data.plan.name)
+    items = only(items, 'criterion', flags.criterion, ({ criterion }) => criterion.name)
+    if (flags.unlabelled) items = await unlabelled(items, run, root)
+    if (items.length === 0) {
+      console.log('Every row has a label, so no sheet was written.')
+      return 0
+    }
+    const chosen = flags.sample === undefined ? items : balancedSample(items, Number(flags.sample), seed)
+    writeSheet(path, format, shuffled(chosen, seed))
+    const count = `${chosen.length < items.length ? `${chosen.length} of ` : ''}${counted(items.length, 'row')}`
+    console.log(
+      plain(`Wrote ${count} to ${path}. Fill its score column, then: npx promptbench import-review ${run.id} ${path}`),
+    )
+    return 0
+  },
+}
+
+function targetOf({ out, format: asked }: Invocation['flags'], id: string): { path: string; format: 'csv' | 'jsonl' } {
+  if (asked !== undefined && asked !== 'csv' && asked !== 'jsonl')
+    throw new UserError(`--format is "${asked}", but takes csv or jsonl.`)
+  const path = String(out ?? `review-${id}.${asked ?? 'csv'}`)
+  const format = asked ?? (/\.jsonl$/i.test(path) ? 'jsonl' : 'csv')
+  if (!path.toLowerCase().endsWith(`.${format}`))
+    throw new UserError(`--out must end in .${asked ?? 'csv or .jsonl'}, since import-review goes by the extension.`)
+  return { path, format }
+}
+
+function only(
+  items: ReviewItem[],
+  kind: string,
+  wanted: Invocation['flags'][string],
+  nameOf: (item: ReviewItem) => string,
+): ReviewItem[] {
+  const kept = items.filter((item) => wanted === undefined || nameOf(item) === wanted)
+  if (kept.length > 0) return kept
+  throw new UserError(
+    `There is no ${kind} "${wanted}" to review. There are: ${sortedUnique(items.map(nameOf)).join(', ')}.`,
+  )
+}
+
+/** By the files of labels, which may have grown since the run. */
+async function unlabelled(items: ReviewItem[], run: RunData, root: string): Promise<ReviewItem[]> {
+  const lookups = new Map(
+    await Promise.all(
+      [...run.evals.values()].map(async (data) => [data, indexLabels(await readLabels(root, data.plan))] as const),
+    ),
+  )
+  return items.filter(({ data, testCase, reply, criterion }) => {
+    const { person, model } = lookups.get(data)?.(testCase.id, reply, criterion.name) ?? {}
+    return !person && !model
+  })
+}

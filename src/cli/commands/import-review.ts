@@ -1,0 +1,131 @@
+import { existsSync } from 'node:fs'
+import { join, relative, resolve } from 'node:path'
+import { renderTerminal } from '../../../reporters/terminal.js'
+import { exitsNonZero } from '../../analysis/status.js'
+import type { Summary } from '../../analysis/summary.js'
+import { counted } from '../../analysis/wording.js'
+import { messageOf, UserError } from '../../errors.js'
+import { readReviewItems } from '../../judges/review-items.js'
+import { readSheet } from '../../judges/review-labels.js'
+import { plain } from '../../plain-text.js'
+import { JOURNAL } from '../../store/folders.js'
+import { LineWriter } from '../../store/journal.js'
+import { labelsFile, mergeLabels, readLabels, writeLabels } from '../../store/labels.js'
+import { readManifest } from '../../store/manifest.js'
+import { rebuildRun } from '../../store/rebuild.js'
+import type { JournalRecord, Label } from '../../store/records.js'
+import type { EvalData, RunData } from '../../store/run-data.js'
+import { terminalStyle } from '../../terminal-style.js'
+import { type Command, type Invocation, PROJECT_FLAGS } from '../command.js'
+import { findRun, rootOf } from '../project.js'
+import { rerun } from '../rerun.js'
+
+export const command: Command = {
+  usage: 'import-review <id> <file>',
+  summary: 'Keep the scores of a review sheet as labels, and analyse the run again',
+  flags: {
+    source: { placeholder: 'person|model', help: 'Who gave the scores. Defaults to person' },
+    reviewer: { placeholder: 'name', help: "Keeps these labels apart from other reviewers'" },
+    ...PROJECT_FLAGS,
+  },
+  async run(invocation) {
+    const { source = 'person', reviewer } = invocation.flags
+    if (source !== 'person' && source !== 'model')
+      throw new UserError(`--source is "${source}", but takes person or model.`)
+    const [id, file = ''] = invocation.args
+    const root = rootOf(invocation)
+    const dir = findRun(root, id)
+
+    // All that can refuse the import is read before anything is written.
+    const { files } = readManifest(dir).invocation
+    const { run, items } = readReviewItems(dir)
+    const sheet = await readSheet(resolve(file), items, { source, reviewer: reviewer ? String(reviewer) : undefined })
+    const updates = []
+    for (const data of run.evals.values()) {
+      const added = sheet.labels.flatMap(({ item, label }) => (item.data === data ? label : []))
+      if (added.length > 0) updates.push({ data, added, labels: mergeLabels(await readLabels(root, data.plan), added) })
+    }
+
+    for (const { data, added, labels } of updates) {
+      writeLabels(root, data.plan, labels)
+      console.log(plain(`${describeLabels(added)} in ${labelsFile(data.plan)}.`))
+      append(dir, relabelled(data, labels))
+    }
+    if (sheet.blanks > 0) console.log(`Left out ${counted(sheet.blanks, 'row')} with no score.`)
+
+    const mayChangeGates = updates.some(
+      ({ data }) => hasManual(data) && (data.plan.gates.length > 0 || data.baseline !== null),
+    )
+    const summary = (mayChangeGates && (await reopened(dir, run, files, invocation))) || (await rebuilt(dir))
+    console.log(renderTerminal(summary, { ...terminalStyle(), runPath: relative(process.cwd(), dir) }))
+    return Number(exitsNonZero(summary, { ci: !/^(0|false|)$/i.test(process.env.CI ?? '') }))
+  },
+}
+
+function describeLabels(labels: Label[]): string {
+  const byModel = labels.filter(({ source }) => source === 'model').length
+  const share = byModel === labels.length ? 'all' : byModel
+  return `Kept ${counted(labels.length, 'label')}${byModel > 0 ? `, ${share} model-labelled,` : ''}`
+}
+
+/** Labels give manual criteria their scores. On judged ones they only measure the judge. */
+function hasManual({ plan }: EvalData): boolean {
+  return plan.criteria.some(({ manual }) => manual)
+}
+
+/** A plan that is journaled again drops its gates' results, which rest on the old scores, and also its warnings. */
+function relabelled(data: EvalData, labels: Label[]): JournalRecord[] {
+  const { plan, warnings } = data
+  const reset: JournalRecord[] = [
+    { type: 'plan', plan },
+    ...[...warnings].map((message) => ({ type: 'warning' as const, eval: plan.name, message })),
+  ]
+  return [...(hasManual(data) && data.gates.length > 0 ? reset : []), { type: 'labels', eval: plan.name, labels }]
+}
+
+function append(dir: string, records: JournalRecord[]): void {
+  const journal = new LineWriter(join(dir, JOURNAL))
+  for (const record of records) journal.hold(record)
+  journal.flush()
+  journal.close()
+}
+
+/** Gates are code, so only the eval files can decide them. They run on the stored replies, with no request. */
+async function reopened(
+  dir: string,
+  run: RunData,
+  files: string[],
+  invocation: Invocation,
+): Promise<Summary | undefined> {
+  const missing = files.find((file) => !existsSync(join(rootOf(invocation), file)))
+  if (missing) return undecided(`${missing} is gone.`)
+  if (run.stopped !== null) return undecided(`the run is unfinished. Finish it with \`promptbench resume ${run.id}\`.`)
+
+  // A bare `vitest` turns real judges off without NO_JUDGE, and the run has no verdicts of theirs to read.
+  const evals = [...run.evals.values()]
+  const wereOff = evals.some(hadJudgesOff)
+  if (wereOff && evals.some(({ spending: { judge } }) => judge.sent + judge.cached > 0))
+    return undecided('some of its judges were off. Run the evals again; they will have the labels.')
+  const overrides = wereOff ? { noJudge: true } : {}
+  try {
+    const { round } = await rerun({ kind: 'reopen', runs: [dir], quiet: true }, { ...invocation, overrides })
+    return round.summary ?? undecided(round.problems?.join(' ') || 'the eval files no longer hold its evals.')
+  } catch (error) {
+    return undecided(messageOf(error))
+  }
+}
+
+function undecided(why: string): undefined {
+  console.log(plain(`The gates were not run again: ${why}`))
+}
+
+function hadJudgesOff({ plan, trials }: EvalData): boolean {
+  const results = [...trials.values()].flatMap((trial) => (trial.state === 'graded' ? trial.criteria : []))
+  return plan.pairs.some(({ off }) => off) || results.some(({ state }) => state === 'unjudged')
+}
+
+async function rebuilt(dir: string): Promise<Summary> {
+  const { summary, failures } = await rebuildRun(dir)
+  if (failures.length > 0) throw new UserError(failures.join('\n'))
+  return summary
+}
