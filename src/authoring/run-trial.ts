@@ -1,5 +1,6 @@
 import { messageOf } from '../errors.js'
 import { hash } from '../hash.js'
+import type { ToolCall } from '../providers/provider.js'
 import type { ReplyFacts, TrialRecord } from '../store/records.js'
 import type { DeclaredCriterion } from './declarations.js'
 import { expect } from './expect.js'
@@ -55,12 +56,17 @@ async function sample(loaded: LoadedEval, unit: Unit, calls: TrialCalls): Promis
   if (made) {
     const reply = await made
     const { text, outcome, latencyMs, toolCalls } = reply
-    return { reply, facts: { hash: hash(text), outcome, ...calls.measures(), latencyMs, text, toolCalls } }
+    return { reply, facts: { hash: hashOf(text, toolCalls), outcome, ...calls.measures(), latencyMs, text, toolCalls } }
   }
   const { text, outcome, toolCalls } = await calls.askCandidate(unit.model, unit.rendering.request)
   const measures = calls.measures()
   return {
     reply: makeReply({ text, value: text, outcome, toolCalls, ...measures }),
-    facts: { hash: hash(text), outcome, ...measures },
+    facts: { hash: hashOf(text, toolCalls), outcome, ...measures },
   }
+}
+
+/** Replies that differ only in their tool calls must not share a label. The calls' ids differ every time. */
+function hashOf(text: string, toolCalls: ToolCall[] = []): string {
+  return hash(toolCalls.length > 0 ? [text, toolCalls.map((call) => [call.name, call.arguments])] : text)
 }

@@ -75,7 +75,7 @@ export type CriterionResult = { name: string } & (
 
 /** What was graded in a trial, summed over the trial's candidate calls. */
 export interface ReplyFacts {
-  /** Of the reply's text. Labels are keyed by it. */
+  /** Of the reply's text and tool calls. Labels are keyed by it. */
   hash: string
   /** Of the messages, tools and output schema of the trial's first request. */
   requestHash: string
