@@ -6,48 +6,50 @@ export interface DiffPart {
   text: string
 }
 
-/** The search is quadratic in the number of edits, so texts that differ by more are compared in larger pieces. */
+/** The search is quadratic in the number of edits, so texts that differ by more count as rewritten. */
 const MOST_EDITS = 2000
+/** Passages that share less of the shorter one have only stray words in common, and read better whole. */
+const LEAST_SHARED = 0.4
 const WORDS = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{M}\p{N}_]+|[^\S\n]+|[^]/gu
 const LINES = /[^\n]*\n|[^\n]+/g
 
-/** Without its `added` parts the result spells `before`, and without its `removed` parts `after`. */
+/**
+ * Compares lines, and then the words of the lines that changed.
+ * Without its `added` parts the result spells `before`, and without its `removed` parts `after`.
+ */
 export function wordDiff(before: string, after: string): DiffPart[] {
-  for (const pieces of [WORDS, LINES]) {
-    const split = (text: string): string[] => text.match(pieces) ?? []
-    const changes = diffArrays(split(before), split(after), { maxEditLength: MOST_EDITS })
-    if (!changes) continue
-    return joinNeighbours(
-      changes.map(({ added, removed, value }) => ({
-        kind: added ? 'added' : removed ? 'removed' : 'same',
-        text: value.join(''),
-      })),
-    )
-  }
-  return joinNeighbours([
-    { kind: 'removed', text: before },
-    { kind: 'added', text: after },
-  ])
+  return compare(before, after, LINES, /^\s+$/, (removed, added) => {
+    const words = compare(removed, added, WORDS, /^[ \t.,]+$/, replaced)
+    const shared = words.reduce((sum, { kind, text }) => sum + (kind === 'same' ? text.length : 0), 0)
+    return shared >= LEAST_SHARED * Math.min(removed.length, added.length) ? words : replaced(removed, added)
+  })
 }
 
-/** Two rewritten phrases always share their spaces. Shown as unchanged, those would shuffle the phrases word by word. */
-function joinNeighbours(parts: DiffPart[]): DiffPart[] {
-  const joined: DiffPart[] = []
+/** Two edits with only a `gap` between them are one, since any two rewritten passages share their blanks. */
+function compare(before: string, after: string, pieces: RegExp, gap: RegExp, refine: typeof replaced): DiffPart[] {
+  if (before === '' || after === '') return replaced(before, after)
+  const changes = diffArrays(before.match(pieces) ?? [], after.match(pieces) ?? [], { maxEditLength: MOST_EDITS })
+  if (!changes) return replaced(before, after)
+  const runs: DiffPart[][] = []
   let [removed, added] = ['', '']
-  const endEdit = (): void => {
-    joined.push({ kind: 'removed', text: removed }, { kind: 'added', text: added })
-    removed = added = ''
-  }
-  for (const [index, { kind, text }] of parts.entries()) {
-    const isGap = index > 0 && index < parts.length - 1 && /^[ \t.,]+$/.test(text)
-    if (kind === 'same' && !isGap) {
-      endEdit()
-      joined.push({ kind, text })
+  for (const [index, change] of changes.entries()) {
+    const text = change.value.join('')
+    const isGap = index > 0 && index < changes.length - 1 && gap.test(text)
+    if (!change.added && !change.removed && !isGap) {
+      runs.push(refine(removed, added), [{ kind: 'same', text }])
+      removed = added = ''
       continue
     }
-    if (kind !== 'added') removed += text
-    if (kind !== 'removed') added += text
+    if (!change.added) removed += text
+    if (!change.removed) added += text
   }
-  endEdit()
-  return joined.filter(({ text }) => text !== '')
+  return [...runs.flat(), ...refine(removed, added)]
+}
+
+function replaced(removed: string, added: string): DiffPart[] {
+  const parts: DiffPart[] = [
+    { kind: 'removed', text: removed },
+    { kind: 'added', text: added },
+  ]
+  return parts.filter(({ text }) => text !== '')
 }

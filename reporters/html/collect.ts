@@ -47,7 +47,6 @@ function viewOf(run: Summary, summary: EvalSummary, { plan }: EvalData): EvalVie
       pairedUse: tables.pairedUseTable(summary, model),
     })),
     tables: {
-      ranking: tables.rankingTable(summary),
       judged: tables.judgedCriteriaTable(summary),
       pairwise: tables.pairwiseTable(summary),
       bias: tables.biasTable(summary),

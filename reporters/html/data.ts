@@ -34,7 +34,7 @@ export interface EvalView {
   caveats: Finding[]
   /** In the order of `summary.verdicts`. */
   modelTables: Record<'use' | 'stability' | 'pairedUse', Table>[]
-  tables: Record<'ranking' | 'judged' | 'pairwise' | 'bias' | 'agreement', Table>
+  tables: Record<'judged' | 'pairwise' | 'bias' | 'agreement', Table>
   /** The templates, in the order of `summary.prompts`. */
   sources: string[]
   /** In the order of `summary.cases`; `null` when none of the case's replies was kept. */

@@ -26,8 +26,8 @@ export function fillSlot(
 ): void {
   const { input, expected } = testCase
   const shownCase = (view.cases[row] ??= {
-    input: texts.addValue(input),
-    expected: expected === undefined ? undefined : texts.addValue(expected),
+    input: texts.add(outline(input)),
+    expected: expected === undefined ? undefined : texts.add(outline(expected)),
     rendered: view.summary.prompts.map(() => null),
   })
   const column = view.summary.prompts.indexOf(id.prompt)
@@ -49,6 +49,18 @@ export function fillSlot(
       reasons: pair.reasons.map((reason) => texts.add(reason)),
     })),
   }
+}
+
+/** A field a line and an item a line, with strings as they are, which is shorter and plainer than indented JSON. */
+function outline(value: unknown): string {
+  const inline = (one: unknown): string => (typeof one === 'string' ? one : JSON.stringify(one))
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return inline(value)
+  const lines = Object.entries(value).map(([name, field]: [string, unknown]) =>
+    Array.isArray(field) && field.length > 0
+      ? [`${name}:`, ...field.map((item) => `  - ${inline(item)}`)].join('\n')
+      : `${name}: ${inline(field)}`,
+  )
+  return lines.join('\n')
 }
 
 function describePair(pair: PairRecord): string {

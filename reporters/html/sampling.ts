@@ -14,7 +14,7 @@ const FAILURES_SHARE = 0.9
 /** Fills as many slots as fit, failures first, and says what was left out. */
 export function fillSlots(slots: Slot[], evidence: Evidence): { texts: Texts; omissions: string | null } {
   const fairShare = Math.floor((0.8 * MOST_CHARACTERS) / slots.length / 1000) * 1000
-  const isTight = evidence.replyCharacters > MOST_CHARACTERS
+  const isTight = evidence.characters > MOST_CHARACTERS
   const texts = new Texts(isTight ? Math.min(LONGEST_TEXT, Math.max(SHORTEST_CUT, fairShare)) : LONGEST_TEXT)
   let kept = 0
   const fill = (queue: Slot[], share: number): void => {

@@ -34,7 +34,7 @@ pre { font: 12px/1.55 var(--mono); white-space: pre-wrap; overflow-wrap: anywher
 figure { margin-top: 36px }
 h2 + figure { margin-top: 16px }
 figcaption { margin-bottom: 16px }
-figcaption p { max-width: 100ch; font-size: 13px }
+figcaption p { font-size: 13px }
 figcaption p, .quiet, .empty { color: var(--quiet) }
 .empty { padding: 32px; text-align: center; background: var(--well); border-radius: 8px }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 1px }
@@ -51,6 +51,7 @@ select { max-width: min(280px, 100%); text-overflow: ellipsis }
 .controls { display: flex; flex-wrap: wrap; gap: 10px 12px; margin-bottom: 14px; font-size: 13px }
 .field { display: grid; gap: 2px; max-width: 100%; grid-template-columns: minmax(0, 1fr) }
 .field span { font-size: 12px; color: var(--quiet) }
+.field:only-child { grid-template-columns: auto minmax(0, 1fr); align-items: center; gap: 8px }
 .field.wide { flex: 1 1 220px }
 details { margin-top: 14px }
 details > p { margin: 6px 0 12px; font-size: 13px }
@@ -80,6 +81,7 @@ summary { color: var(--accent); font-size: 13px; width: fit-content; max-width: 
 .mark { flex: none; width: 20px; height: 20px; border-radius: 50%; font-size: 11px; line-height: 20px; font-weight: 700; text-align: center }
 .tag { display: inline-block; padding: 0 6px; border-radius: 4px; font-size: 11px; line-height: 18px; font-weight: 550 }
 .tag.simulated { background: none; border: 1px dashed; line-height: 16px; font-weight: 450 }
+.model .tag { margin-left: 3px }
 .model { color: var(--ink); font-size: 13px; font-weight: 600 }
 
 .run { margin: 36px 0 18px; display: grid; gap: 16px; grid-template-columns: minmax(0, 1fr) }

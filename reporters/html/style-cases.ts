@@ -5,7 +5,7 @@ dialog {
 }
 dialog[open] { display: flex; flex-direction: column }
 dialog::backdrop { background: rgb(12 13 15 / 55%) }
-html:has(dialog[open]) { overflow: hidden; scrollbar-gutter: stable }
+html:has(dialog[open]) { overflow: hidden }
 dialog > header { display: flex; flex-wrap: wrap; align-items: center; gap: 8px 12px; padding: 14px 24px; border-bottom: 1px solid var(--line); font-size: 13px }
 dialog > header > div { display: flex; flex: 1 1 260px; min-width: 0; flex-wrap: wrap; align-items: center; gap: 4px 6px; max-height: 25vh; overflow-y: auto }
 dialog h2 { min-width: 0; margin-right: 8px }
@@ -24,12 +24,16 @@ details > .text, .turns { margin-top: 8px }
 .answers h3 .quiet { margin: 0 4px; font-weight: 400 }
 .answers details { margin-top: 0 }
 .trials { display: grid; gap: 12px; grid-template-columns: repeat(auto-fit, minmax(min(230px, 100%), 1fr)); margin-top: 10px }
-.trial { display: flex; flex-direction: column; gap: 10px; min-width: 0; padding: 12px; font-size: 12px; background: var(--card); border: 1px solid var(--line); border-radius: 8px }
+.trial { display: grid; grid: subgrid / minmax(0, 1fr); grid-row: span calc(var(--criteria) + 3); gap: 0; min-width: 0; padding: 12px; font-size: 12px; background: var(--card); border: 1px solid var(--line); border-radius: 8px }
+.trial > .text, .trial > p { margin: 10px 0 6px }
+.trial > .text pre { height: 100% }
 .trial header { display: flex; align-items: center; gap: 6px }
 .trial header .tile { width: 48px; margin-left: auto; line-height: 22px; font-weight: 600 }
 .trial summary { font-size: 12px }
-.trial footer { margin-top: auto; color: var(--quiet); font-size: 11px }
-.results li { display: grid; grid-template-columns: minmax(0, 1fr) auto; gap: 0 8px; padding: 3px 0 }
+.trial footer { grid-row: -2; display: grid; gap: 6px; grid-template-columns: minmax(0, 1fr); align-content: start; padding-top: 8px }
+.trial small { color: var(--quiet); font-size: 11px }
+.results { display: grid; grid: subgrid / minmax(0, 1fr); grid-row: 3 / -2 }
+.results li { display: grid; grid-template-columns: minmax(0, 1fr) auto; align-content: start; gap: 0 8px; padding: 4px 0 }
 .results li + li { border-top: 1px solid var(--line) }
 .results .met b { color: var(--quiet); font-weight: 400 }
 .results .missed > :not(p) { color: var(--bad); font-weight: 600 }

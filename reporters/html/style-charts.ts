@@ -12,9 +12,13 @@ tbody + tbody .head > *, table + table .head > * { padding-top: 24px }
 .data tr > :first-child { min-width: 150px; max-width: 340px }
 .data .number { text-align: right; white-space: nowrap }
 .data tr:not(.head):hover, .forest tr:not(.head):hover { background: var(--well) }
-.ranking .data { width: auto }
-.ranking .data tr > * { padding-right: 40px }
-.ranking .data tr > :first-child { min-width: 0; padding-right: 20px; color: var(--quiet) }
+.ranking { display: grid; grid: auto auto / auto-flow minmax(min-content, max-content); justify-content: start; gap: 6px 8px; font-size: 13px }
+.ranking ol { padding: 0; list-style-position: inside; min-width: 128px; max-width: 240px }
+.ranking li { margin: 2px 0; padding: 0 10px; height: 28px; line-height: 28px; background: var(--well); border-radius: 4px; white-space: nowrap; overflow: hidden; text-overflow: ellipsis }
+.ranking li::marker { color: var(--quiet); font-size: 11px }
+.ranking svg { width: clamp(32px, 10vw, 140px); height: calc(var(--places) * 30px); margin-top: 1px }
+.ranking path { fill: none; stroke: var(--line); stroke-width: 1.5px; vector-effect: non-scaling-stroke }
+.ranking .moved { stroke: var(--quiet) }
 
 .forest { width: 100%; table-layout: fixed }
 .forest tr > * { padding-block: 0 }
@@ -46,10 +50,11 @@ tbody + tbody .head > *, table + table .head > * { padding-top: 24px }
 .legend b, .legend [role=status] { color: var(--ink); font-weight: 600 }
 .ramp { width: 64px; height: 8px; border-radius: 2px; background: linear-gradient(90deg in oklab, var(--heat), var(--well)) }
 .charts { display: grid; gap: 24px 32px; grid-template-columns: repeat(auto-fit, minmax(min(400px, 100%), 1fr)) }
-.scatter { min-width: 0; max-width: 760px; height: 320px; overflow: hidden }
+.scatter { min-width: 0; max-width: 760px; height: 360px; overflow: hidden }
 .scatter text { fill: var(--quiet); font-size: 11px }
 .scatter .label { paint-order: stroke; stroke: var(--page); stroke-width: 3px; stroke-linejoin: round }
 .scatter .label.strong { fill: var(--ink); font-weight: 550 }
+.leader { stroke: var(--quiet); stroke-width: .6px }
 .grid { stroke: var(--line) }
 .frontier { fill: none; stroke: var(--quiet); stroke-dasharray: 3 3 }
 .shape { fill: var(--page); stroke: currentColor; stroke-width: 1.5px }
@@ -80,7 +85,8 @@ button.tile:hover { box-shadow: inset 0 0 0 1.5px var(--ink) }
 button.tile:focus-visible { outline-offset: -2px }
 .tile b { position: absolute; top: 0; font-weight: 500 }
 .tile .before { left: 5px; font-size: 8px }
-.tile .after { right: 5px }
+.tile .after { right: 5px; font-weight: 400; opacity: .6 }
+.tile .after.erred { font-weight: 700; opacity: 1 }
 .tile.unmatched:not(:focus-visible, :hover) { opacity: .25 }
 
 .diff { max-height: 560px; overflow: auto; padding: 16px 20px; background: var(--card); border: 1px solid var(--line); border-radius: 8px; line-height: 1.7 }
@@ -90,10 +96,13 @@ ins { --tone: var(--accent); text-underline-offset: 3px }
 
 @media (max-width: 900px) {
   .forest, .forest tbody { display: block }
-  .forest tr { display: flex; flex-wrap: wrap; align-items: baseline; padding-top: 6px }
+  .forest tr { display: flex; flex-wrap: wrap; align-items: baseline; padding: 7px 0 5px; border-bottom: 1px solid var(--line) }
   .forest tbody + tbody { margin-top: 20px }
   .forest tbody + tbody .head > *, .forest .head > * { padding-block: 0; border: 0 }
-  .forest .head { border-bottom: 1px solid var(--line) }
+  .forest .head { border-color: var(--quiet) }
+  .forest .head .name { flex-basis: 100% }
+  .forest .head :is(.value, .range) { position: absolute; clip-path: inset(50%) }
+  .forest .head .plot { margin-top: 6px }
   .forest .name { flex: 1 1 0; min-width: 0 }
   .forest .value { width: 64px }
   .forest .range { width: 122px; font-size: 12px }
@@ -103,6 +112,6 @@ ins { --tone: var(--accent); text-underline-offset: 3px }
   .plot div { height: 20px }
   .bar { top: 9px }
   .dot { top: 5px }
-  .ranking .data tr > * { padding-right: 16px }
+  .ranking ol { max-width: 150px }
 }
 `

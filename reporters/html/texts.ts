@@ -4,6 +4,8 @@ import type { ShownResult, TextId } from './data.js'
 
 /** V8 hashes a longer string by its length alone, which makes a map of many such strings quadratic. */
 const LONGEST_KEY = 16_000
+/** About what a result's JSON takes, besides its name and reason. */
+const RESULT_CHARACTERS = 60
 
 /** The page's texts and criterion results, each kept once, and a count of the room that they take. */
 export class Texts {
@@ -12,7 +14,8 @@ export class Texts {
   characters = 0
   hasShortened = false
   private readonly textIds = new Map<string, TextId>()
-  private readonly resultIds = new Map<string, number>()
+  /** By reason, then by score or state. This runs for every criterion of every trial, so it builds no key. */
+  private readonly resultIds: (Map<number | string, number[]> | undefined)[] = []
 
   constructor(readonly longest: number) {}
 
@@ -26,23 +29,17 @@ export class Texts {
     return this.texts.push(text) - 1
   }
 
-  addValue(value: unknown): TextId {
-    return this.add(typeof value === 'string' ? value : (JSON.stringify(value, null, 2) ?? ''))
-  }
-
   addResult(result: CriterionScore): number {
     const { name, state } = result
     const score = state === 'scored' ? result.score : undefined
     const reason = 'reason' in result && result.reason ? this.add(result.reason) : undefined
     const by = scorerOf(result)
-    const key = `${name}\0${state}\0${score}\0${reason}\0${by}`
-    let id = this.resultIds.get(key)
-    if (id === undefined) {
-      id = this.results.push({ name, state, score, reason, by }) - 1
-      this.resultIds.set(key, id)
-      this.characters += key.length
-    }
-    return id
+    const byScore = (this.resultIds[(reason ?? -1) + 1] ??= new Map())
+    const alike = byScore.get(score ?? state) ?? []
+    for (const id of alike) if (this.results[id]!.name === name && this.results[id]!.by === by) return id
+    byScore.set(score ?? state, [...alike, this.results.length])
+    this.characters += name.length + RESULT_CHARACTERS
+    return this.results.push({ name, state, score, reason, by }) - 1
   }
 
   /** Keeps both ends, since a reply's answer is often its last line. */

@@ -25,8 +25,8 @@ export interface TrialEvidence extends Pick<ReplyFacts, 'text' | 'toolCalls'> {
 
 /** The texts of a run, which `RunData` leaves out. It knows where each lies, and reads it when asked. */
 export class Evidence {
-  /** Of all the candidates' replies together. */
-  readonly replyCharacters: number = 0
+  /** Of all rendered prompts and candidates' replies together. */
+  readonly characters: number = 0
   private readonly prompts = new Map<string, Stored<RenderedRecord>>()
   private readonly trials = new Map<string, StoredTrial>()
   private heldBytes = 0
@@ -36,13 +36,16 @@ export class Evidence {
     // Whoever folded the journal has already reported its damaged lines.
     for (const [record, place] of readJournal(join(dir, JOURNAL), () => {})) {
       if (record.type === 'start') ungraded.clear()
-      if (record.type === 'rendered') this.prompts.set(promptKey(record), this.store(record, place))
+      if (record.type === 'rendered') {
+        this.prompts.set(promptKey(record), this.store(record, place))
+        for (const { content } of record.messages) this.characters += content.length
+      }
       if (record.type === 'reply' && record.role === 'candidate') {
         const key = keyOf(record)
         const calls = ungraded.get(key) ?? []
         calls.push(this.store(record, place))
         ungraded.set(key, calls)
-        this.replyCharacters += record.text.length
+        this.characters += record.text.length
       }
       if (record.type === 'trial') {
         const key = keyOf(record)

@@ -83,9 +83,13 @@ function PromptReplies({ report, view, row, column: { cell, index } }: RepliesPr
   const before = regressedCases(view.summary, cell).get(id)
   const rendered = view.cases[row]?.rendered[view.summary.prompts.indexOf(cell.prompt)]
   const [trials, more] = useMore(view.trials[index]![row]!, 10)
+  const criteria = Math.max(1, ...trials.map(({ detail }) => detail?.results.length ?? 0))
   // A prompt asks for the width of its trials, so prompts with few trials stand side by side too.
   return (
-    <section aria-label={cell.prompt} style={{ '--trials': String(Math.max(1, trials.length)) }}>
+    <section
+      aria-label={cell.prompt}
+      style={{ '--trials': String(Math.max(1, trials.length)), '--criteria': String(criteria) }}
+    >
       <h3>
         <bdi>{cell.prompt}</bdi> <span class="quiet">{formatScore(mean)}</span> {flaky && <Tag>≈ flaky</Tag>}{' '}
         {before !== undefined && <Tag tone="bad">▼ from {formatScore(before)}</Tag>}

@@ -64,7 +64,9 @@ export function CaseGrid({ summary, columns, rows, show }: GridProps): VNode {
                       >
                         <b class="before">{tile.before !== undefined && '▼'}</b>
                         {shortScore(tile.mean)}
-                        <b class="after">{`${tile.flaky ? '≈' : ''}${tile.errors > 0 ? '!' : ''}`}</b>
+                        <b
+                          class={tile.errors > 0 ? 'after erred' : 'after'}
+                        >{`${tile.flaky ? '≈' : ''}${tile.errors > 0 ? '!' : ''}`}</b>
                       </button>
                     </td>
                   )

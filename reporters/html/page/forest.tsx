@@ -26,7 +26,7 @@ export function Forest({ groups, titles, isDifference = false }: ForestProps): V
   const ends = groups.flatMap(({ rows }) =>
     rows.flatMap(({ interval }) => (interval ? [interval.low, interval.high] : [])),
   )
-  const axis = axisOver(isDifference ? [0, ...ends] : ends)
+  const axis = axisOver(isDifference ? [0, ...ends] : ends, 6)
   return (
     <table class="forest">
       {groups.map((group) => (

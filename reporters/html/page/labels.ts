@@ -8,36 +8,39 @@ interface Box extends Point {
   height: number
 }
 
-const CHARACTER_WIDTH = 6.2
-const LINE_HEIGHT = 13
-const GAP = 8
+/** The middle of the label's nearer end. A label that is not level with its point needs a line to it. */
+export interface Placement extends Point {
+  anchor: 'start' | 'end'
+}
 
-/**
- * The left end of each label's baseline, beside its point and clear of every point and earlier label.
- * `null` where there is no room: the point's tooltip still names it.
- */
-export function placeLabels(points: (Point & { label: string })[], area: Box): (Point | null)[] {
+const CHARACTER_WIDTH = 6
+const LINE_HEIGHT = 13
+const SHIFTS = [0, -14, 14, -28, 28, -42, 42]
+
+/** Beside each point, clear of every point and earlier label. `null` where there is no room. */
+export function placeLabels(points: (Point & { label: string })[], area: Box): (Placement | null)[] {
   const taken: Box[] = points.map(({ x, y }) => ({ x: x - 5, y: y - 5, width: 10, height: 10 }))
   return points.map(({ x, y, label }) => {
     const width = label.length * CHARACTER_WIDTH
-    const [right, centre, left] = [x + GAP, x - width / 2, x - GAP - width]
-    const [above, level, below] = [y - 6 - LINE_HEIGHT, y - LINE_HEIGHT / 2, y + 6]
-    const corners = [
-      [right, level],
-      [left, level],
-      [centre, above],
-      [centre, below],
-      [x, above],
-      [x, below],
-      [x - width, above],
-      [x - width, below],
-    ] as const
-    const box = corners
-      .map(([x, y]) => ({ x, y, width, height: LINE_HEIGHT }))
-      .find((one) => isInside(one, area) && !taken.some((other) => overlap(one, other)))
-    if (!box) return null
-    taken.push(box)
-    return { x: box.x, y: box.y + LINE_HEIGHT - 3 }
+    const boxOf = (place: Placement): Box => ({
+      x: place.anchor === 'start' ? place.x : place.x - width,
+      y: place.y - LINE_HEIGHT / 2,
+      width,
+      height: LINE_HEIGHT,
+    })
+    const places = SHIFTS.flatMap((shift): Placement[] => {
+      const gap = shift === 0 ? 9 : 20
+      return [
+        { x: x + gap, y: y + shift, anchor: 'start' },
+        { x: x - gap, y: y + shift, anchor: 'end' },
+      ]
+    })
+    const free = places.find((place) => {
+      const box = boxOf(place)
+      return isInside(box, area) && !taken.some((other) => overlap(box, other))
+    })
+    if (free) taken.push(boxOf(free))
+    return free ?? null
   })
 }
 

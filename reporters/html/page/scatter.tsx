@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { axisOver } from './axis.js'
-import { placeLabels } from './labels.js'
+import { placeLabels, type Placement } from './labels.js'
 
 export interface ScatterPoint {
   label: string
@@ -19,7 +19,9 @@ interface ScatterProps {
   formatTick: (value: number, decimals: number) => string
 }
 
-const HEIGHT = 320
+const HEIGHT = 360
+/** Keeps the leftmost mark off the scores' labels. */
+const INSET = 16
 const MARGIN = { top: 16, right: 26, bottom: 44, left: 38 }
 /** A circle, a square, a triangle, a diamond and a triangle on its point. */
 const SHAPES = [
@@ -57,11 +59,14 @@ export function Scatter({ points, title, formatTick }: ScatterProps): VNode {
 function Plot({ points, title, formatTick, width }: ScatterProps & { width: number }): VNode {
   const across = axisOver(
     points.map(({ burden }) => burden),
-    width < 420 ? 3 : 5,
+    width < 420 ? 4 : 6,
   )
-  const up = axisOver(points.map(({ score }) => score))
+  const up = axisOver(
+    points.map(({ score }) => score),
+    7,
+  )
   const [right, bottom] = [width - MARGIN.right, HEIGHT - MARGIN.bottom]
-  const x = (value: number): number => MARGIN.left + across.at(value) * (right - MARGIN.left)
+  const x = (value: number): number => MARGIN.left + INSET + across.at(value) * (right - MARGIN.left - INSET)
   const y = (value: number): number => bottom - up.at(value) * (bottom - MARGIN.top)
   const placed = points
     .map((point) => ({ ...point, x: x(point.burden), y: y(point.score) }))
@@ -91,20 +96,31 @@ function Plot({ points, title, formatTick, width }: ScatterProps & { width: numb
         {title}
       </text>
       <path class="frontier" d={`${staircase(placed)}H${right}`} />
-      {placed.map((point, index) => (
-        <g>
+      {placed.map((point, index) => labels[index] && <Label point={point} place={labels[index]} />)}
+      {placed.toReversed().map((point) => (
+        <g transform={`translate(${point.x} ${point.y})`}>
           <title>{point.description}</title>
-          {labels[index] && (
-            <text class={point.isOnFrontier ? 'label strong' : 'label'} {...labels[index]}>
-              {point.label}
-            </text>
-          )}
-          <g transform={`translate(${point.x} ${point.y})`}>
-            <Shape series={point.series} isFilled={point.isOnFrontier} />
-          </g>
+          <Shape series={point.series} isFilled={point.isOnFrontier} />
         </g>
       ))}
     </svg>
+  )
+}
+
+function Label({ point, place }: { point: ScatterPoint & { x: number; y: number }; place: Placement }): VNode {
+  const lineEnd = place.x + (place.anchor === 'start' ? -3 : 3)
+  return (
+    <>
+      {place.y !== point.y && <line class="leader" x1={point.x} y1={point.y} x2={lineEnd} y2={place.y} />}
+      <text
+        class={point.isOnFrontier ? 'label strong' : 'label'}
+        x={place.x}
+        y={place.y + 4}
+        text-anchor={place.anchor}
+      >
+        {point.label}
+      </text>
+    </>
   )
 }
 

@@ -17,7 +17,7 @@ export function Scores({ view }: { view: EvalView }): VNode {
     <>
       <Figure
         title="Score of each prompt"
-        caption="The dot is the mean over cases and the line its 95% interval. A hollow dot is clearly behind the leader. Overlap does not mean a tie: see the paired differences."
+        caption="The dot is the mean over cases and the line its 95% interval. A hollow dot is clearly behind the leader. Overlap is not a tie: see the paired differences."
       >
         <Forest groups={groups} titles={['Score', 'Trials']} />
       </Figure>

@@ -4,7 +4,8 @@ import { formatCost, formatCount, formatLatency, formatScore } from '../../../sr
 import { CAPTIONS } from '../../captions.js'
 import type { EvalView } from '../data.js'
 import { ModelTables } from './model-tables.js'
-import { DataTable, Figure, Fold, modelLabel, ModelName } from './parts.js'
+import { Figure, Fold, modelLabel, ModelName } from './parts.js'
+import { Ranking } from './ranking.js'
 import { Scatter, type ScatterPoint, Shape } from './scatter.js'
 
 interface Burden {
@@ -40,7 +41,7 @@ const TOKENS: Burden = {
 }
 
 export function TradeOffs({ view }: { view: EvalView }): VNode {
-  const { summary, tables, modelTables } = view
+  const { summary, modelTables } = view
   const isWorthDrawing = (burden: Burden): boolean => {
     const points = pointsOf(summary, burden)
     return points.length > 1 && points.some((point) => point.burden > 0)
@@ -51,7 +52,7 @@ export function TradeOffs({ view }: { view: EvalView }): VNode {
       {charts.length > 0 && (
         <Figure
           title={`Score against ${charts.map(({ name }) => name).join(' and ')}`}
-          caption="Up and to the left is better, and the line is the best score for that much or less. Solid marks are the Pareto frontier: no other is as good in all of score, cost and latency."
+          caption="Up and left is better; the line is the best score for that much. Solid marks are the Pareto frontier: nothing else is as good in all of score, cost and latency."
         >
           <Legend summary={summary} />
           <div class="charts">
@@ -70,13 +71,7 @@ export function TradeOffs({ view }: { view: EvalView }): VNode {
           </Fold>
         )}
       </Figure>
-      {summary.acrossModels && (
-        <Figure title="Ranking across models" caption={CAPTIONS.ranking}>
-          <div class="ranking">
-            <DataTable label="Ranking across models" groups={[{ table: tables.ranking }]} />
-          </div>
-        </Figure>
-      )}
+      {summary.acrossModels && <Ranking summary={summary} rankings={summary.acrossModels.rankings} />}
     </>
   )
 }

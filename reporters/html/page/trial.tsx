@@ -66,19 +66,21 @@ function Detail({ report, detail }: { report: ReportData; detail: TrialDetail })
           <Result texts={texts} result={report.results[id]!} />
         ))}
       </ul>
-      {transcript && (
-        <Fold title="Transcript">
-          <Turns report={report} turns={transcript} />
-        </Fold>
-      )}
-      {duels.map(({ title, reasons }) => (
-        <Fold title={texts[title]!}>
-          {reasons.map((reason) => (
-            <p class="reason">{visible(texts[reason]!)}</p>
-          ))}
-        </Fold>
-      ))}
-      <footer>{measures.filter(Boolean).join(' · ')}</footer>
+      <footer>
+        {transcript && (
+          <Fold title="Transcript">
+            <Turns report={report} turns={transcript} />
+          </Fold>
+        )}
+        {duels.map(({ title, reasons }) => (
+          <Fold title={texts[title]!}>
+            {reasons.map((reason) => (
+              <p class="reason">{visible(texts[reason]!)}</p>
+            ))}
+          </Fold>
+        ))}
+        <small>{measures.filter(Boolean).join(' · ')}</small>
+      </footer>
     </>
   )
 }
