@@ -77,11 +77,12 @@ function labelOf(
   by: Reviewer,
 ): FilledSheet['labels'][number] | string {
   const [id = '', written = ''] = [cells.get('id'), cells.get('score')]
+  if (id === '') return 'the row has a score but no id. Restore the id, or remove the row.'
   const item = items.get(id.toLowerCase())
   if (!item) return `this run has no reply with the id ${JSON.stringify(id)}. Name the run that the sheet came from.`
-  const score = scoreOf(written)
+  const score = scoreOf(written.normalize('NFKC'))
   if (score === undefined)
-    return `the score is ${JSON.stringify(written)}, but must be a number from 0 to 1, or pass, partial or fail.`
+    return `the score is ${JSON.stringify(written)}, but must be a number from 0 to 1, or pass, partial or fail. Leave it empty to skip the row.`
   const source = cells.get('source')?.toLowerCase() || by.source
   if (source !== 'person' && source !== 'model')
     return `the source is ${JSON.stringify(source)}, but must be person or model. Rename the column if it means something else.`

@@ -27,7 +27,7 @@ function read(text, name = 'sheet.csv') {
 }
 
 test('scores are read however they are written, and blanks are left out', async () => {
-  const written = ['0,25', '.5', ' 1 ', '75 %', 'PASS', 'partial', 'FALSE', '5,00E-01', '']
+  const written = ['0,25', '.5', ' １ ', '75 %', 'PASS', 'partial', 'FALSE', '5,00E-01', '']
   const { labels, blanks } = await read(
     `My review\n\nID;Score\n${written.map((score, n) => `R${n};${score}\n`).join('')}`,
   )
@@ -45,6 +45,7 @@ test('rows can name their own reviewer and source', async () => {
 
 test.each([
   ['id,score\nr0,1\nr1,4\nr2,good\nr3,-1\n', /csv:3: the score is "4".*csv:4: .*csv:5: .*Nothing was imported/s],
+  ['id,score\n,1\n', /csv:2: the row has a score but no id/],
   ['id,score\nr99,1\n', /csv:2: this run has no reply with the id "r99"/],
   ['id,score\nr0,1\nr0,0\n', /csv:3: r0 has another score on line 2/],
   ['id,score,note\nr0,0,5,\nr1,1,\n', /csv:2: 4 fields/],
