@@ -1,7 +1,9 @@
+import { cpSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { evalSource, totals } from '../support/evals.js'
 import { JUDGE_IMPORTS, ruling, section, served } from '../support/judges.js'
-import { config, createProject } from '../support/project.js'
+import { config, createProject, repository } from '../support/project.js'
 import { failure, startServer } from '../support/server.js'
 
 const resultsOf = (project, criterion) =>
@@ -183,4 +185,22 @@ test('a judge that is misused says how', async () => {
       (reason) => ({ state: 'error', reason: expect.stringMatching(reason) }),
     ),
   )
+})
+
+test("the example's judge stays marked as simulated beside a real model, until the variable swaps it", async () => {
+  const server = await startServer(({ body }) =>
+    body.model === 'arbiter' ? ruling('pass') : '{ "decision": "deny", "explanation": "It cost $9999." }',
+  )
+  const project = createProject({})
+  for (const folder of ['evals', 'prompts', 'datasets'])
+    cpSync(join(repository, folder), project.path(folder), { recursive: true })
+  const env = { ...server.env, PROMPTBENCH_MODELS: 'real', PROMPTBENCH_CASES: 'last-day', PROMPTBENCH_TRIALS: '1' }
+  const grounded = () => project.summary().evals[0].cells[0].criteria.grounded.mean
+
+  const { flat } = await project.evals(env, ['refunds'])
+  expect(flat).toContain('no evidence about any real model: simulated-judge.')
+  expect(grounded()).toBe(0.5)
+  const swapped = await project.evals({ ...env, PROMPTBENCH_JUDGE_MODEL: 'arbiter' }, ['refunds'])
+  expect(swapped.flat).not.toMatch(/simulated/i)
+  expect(grounded()).toBe(1)
 })
