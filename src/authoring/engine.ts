@@ -67,7 +67,8 @@ export class Engine {
 
   /** What a run would ask, with no request. */
   async estimate(units: Unit[]): Promise<void> {
-    const { link, plan } = this.loaded
+    const { link, plan, context } = this.loaded
+    for (const message of context.warnings) link.host.tell('hint', message)
     const foreseen = units.filter(({ run }) => !run)
     for (const [model, own] of groupBy(foreseen, (unit) => unit.model)) {
       const calls = own.flatMap(({ prompt, testCase, rendering, trials }) => {

@@ -76,6 +76,7 @@ export class Host implements HostApi {
       if (settings.options.maxCost !== undefined && spec.kind === 'real' && !(await tariffOf(spec)))
         faults.push(unpricedUnderCap(spec))
     }
+    if (faults.length === 0) this.session.round.plans.push(plan)
     this.prepared.set(plan.name, { plan, baseline, labels })
     return { faults, skip: false, hasBaseline: baseline !== null }
   }

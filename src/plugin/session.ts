@@ -6,6 +6,7 @@ import type { Estimate } from '../broker/estimate.js'
 import { Secrets } from '../broker/secrets.js'
 import { FORMAT_VERSION } from '../store/format.js'
 import type { Manifest } from '../store/manifest.js'
+import type { EvalPlan } from '../store/plan.js'
 import { versionsInUse } from '../store/provenance.js'
 import { StoredReplies } from '../store/stored-replies.js'
 import { Dependencies } from './dependencies.js'
@@ -23,6 +24,8 @@ export interface Round {
   isRerun: boolean
   /** Opened when the first eval begins, so that skipped evals leave no folder. */
   run?: LiveRun
+  /** Of the evals that passed every check. */
+  plans: EvalPlan[]
   estimates: Estimate[]
   hints: Set<string>
   /** Unset until an eval has applied the filters. */
@@ -47,7 +50,7 @@ export class Session {
   readonly job: Job
   readonly secrets = new Secrets()
   readonly dependencies: Dependencies
-  round: Round = { files: [], isRerun: false, estimates: [], hints: new Set() }
+  round: Round = { files: [], isRerun: false, plans: [], estimates: [], hints: new Set() }
   private readonly budget: Budget
   private storedReplies: StoredReplies | undefined
 
@@ -91,7 +94,7 @@ export class Session {
   }
 
   startRound(files: string[]): void {
-    this.round = { files, isRerun: this.round.problems !== undefined, estimates: [], hints: new Set() }
+    this.round = { files, isRerun: this.round.problems !== undefined, plans: [], estimates: [], hints: new Set() }
     for (const file of files) this.dependencies.forget(file)
   }
 
