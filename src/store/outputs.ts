@@ -13,6 +13,7 @@ export function writeSummary(dir: string, summary: Summary): void {
 export async function writeOutputs(dir: string, run: RunData, summary: Summary, manifest: Manifest): Promise<string[]> {
   const makers: Record<string, () => string | Uint8Array | Promise<string | Uint8Array>> = {
     'summary.json': () => `${JSON.stringify(summary, null, 2)}\n`,
+    'results.sqlite': async () => (await import('./sqlite.js')).renderSqlite(run, summary),
     'report.md': async () => (await import('../../reporters/markdown.js')).renderMarkdown(summary),
     'report.short.md': async () =>
       (await import('../../reporters/markdown.js')).renderMarkdown(summary, { short: true }),
