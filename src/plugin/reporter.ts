@@ -7,6 +7,7 @@ import { plain } from '../plain-text.js'
 import { writeOutputs, writeSummary } from '../store/outputs.js'
 import { terminalStyle } from '../terminal-style.js'
 import type { LiveLine } from './default-reporter.js'
+import { addToJobSummary } from './github.js'
 import type { LiveRun } from './live-run.js'
 import { problemsOf } from './problems.js'
 import { Progress } from './progress.js'
@@ -80,10 +81,10 @@ export class EvalReporter implements Reporter {
     if (exitsNonZero(summary, { ci: settings.isCi })) process.exitCode = 1
     const failures = await writeOutputs(run.dir, run.data, summary, run.manifest)
     if (failures.length > 0) process.exitCode = 1
+    for (const failure of [...failures, ...(await addToJobSummary(summary))]) round.hints.add(failure)
     const changes = this.history?.add(run)
     return [
       renderTerminal(summary, { ...terminalStyle(), runPath: run.shownDir, changes }),
-      ...failures,
       summary.stopped !== null && !this.history ? resumeHint(run) : '',
     ]
   }
