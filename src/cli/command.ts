@@ -29,7 +29,13 @@ export interface Command {
 
 export const JSON_FLAG = { json: { help: 'Print the result as JSON' } } satisfies Record<string, Flag>
 
-export const PROJECT_FLAGS = {
+export const ROOT_FLAG = {
   root: { placeholder: 'dir', help: "The project's root. Defaults to the current folder" },
+} satisfies Record<string, Flag>
+
+export const UPDATE_FLAG = { update: { short: 'u', help: 'Write the baselines' } } satisfies Record<string, Flag>
+
+export const PROJECT_FLAGS = {
+  ...ROOT_FLAG,
   config: { placeholder: 'file', short: 'c', help: 'The Vitest config' },
 } satisfies Record<string, Flag>

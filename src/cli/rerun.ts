@@ -3,45 +3,61 @@ import { join } from 'node:path'
 import type { CliOptions } from 'vitest/node'
 import { UserError } from '../errors.js'
 import type { Job } from '../plugin/job.js'
-import type { RunOptions } from '../plugin/options.js'
-import { readManifest } from '../store/manifest.js'
+import { overridesFrom, type RunOptions } from '../plugin/options.js'
+import { type Manifest, readManifest } from '../store/manifest.js'
 import type { Invocation } from './command.js'
 import { rootOf } from './project.js'
-import { runVitest } from './run-vitest.js'
+import { runVitest, type VitestRun } from './run-vitest.js'
 
 /** The options that make a run what it is. Limits, such as the cost cap, belong to one sitting. */
-const DEFINING = [
-  'models',
-  'prompts',
-  'cases',
-  'trials',
-  'seed',
-  'noJudge',
-  'judgeModel',
-  'baselineRef',
-  'acceptBaseline',
-] as const
+export const PLANNING = ['models', 'prompts', 'cases', 'trials', 'seed'] as const
+/** These carry over too, unless they are set anew. */
+const JUDGING = ['noJudge', 'judgeModel', 'baselineRef', 'acceptBaseline'] as const
 
-/** Runs the evals of stored runs again, as the first of them was invoked. */
-export function rerun(job: Job, invocation: Invocation, more: CliOptions = {}): ReturnType<typeof runVitest> {
+/** Runs the evals of stored runs again, as the first of them was invoked. Throws the reason if it must refuse. */
+export async function rerun(job: Job, invocation: Invocation, more: CliOptions = {}): ReturnType<typeof runVitest> {
   const root = rootOf(invocation)
-  const stored = readManifest(job.runs[0] ?? '').invocation
+  const manifest = readManifest(job.runs[0] ?? '')
+  const stored = manifest.invocation
   const missing = stored.files.find((file) => !existsSync(join(root, file)))
   if (missing) throw new UserError(`The run was made by ${missing}, which is not in ${root}.`)
-  const kept = DEFINING.flatMap((name) =>
-    stored.overrides[name] === undefined ? [] : [[name, stored.overrides[name]]],
-  )
   const { shard } = stored
-  return runVitest({
+  const run: VitestRun = {
     job,
-    overrides: { ...(Object.fromEntries(kept) as Partial<RunOptions>), ...invocation.overrides },
+    overrides: { ...carriedOver(job, stored.overrides), ...invocation.overrides },
     files: stored.files.map((file) => join(root, file)),
     vitest: {
       root,
       config: (invocation.flags.config as string | undefined) ?? stored.config ?? undefined,
-      testNamePattern: stored.testNamePattern ?? undefined,
       shard: shard && job.kind !== 'merge' ? `${shard.index}/${shard.count}` : undefined,
-      ...more,
     },
+  }
+  await rehearse(run, manifest)
+  return runVitest({ ...run, vitest: { ...run.vitest, testNamePattern: stored.testNamePattern ?? undefined, ...more } })
+}
+
+function carriedOver({ kind }: Job, stored: Partial<RunOptions>): Partial<RunOptions> {
+  const setAnew = overridesFrom(process.env)
+  // Grading is how a run that was made without judges gets them.
+  const judging = JUDGING.filter((name) => !(name in setAnew) && !(kind === 'grade' && name === 'noJudge'))
+  const kept = [...PLANNING, ...judging].filter((name) => stored[name] !== undefined)
+  return Object.fromEntries(kept.map((name) => [name, stored[name]]))
+}
+
+/** Evals start as their files load, so only a dry run first can refuse the whole job before any of it is done. */
+async function rehearse(run: VitestRun, { id, evals }: Manifest): Promise<void> {
+  const { round } = await runVitest({
+    ...run,
+    job: { ...run.job, quiet: true },
+    // FORCE spares the estimate from reading the cache.
+    overrides: { ...run.overrides, dryRun: true, force: true },
   })
+  if (round.problems?.length) throw new UserError(round.problems.join('\n'))
+  const found = new Set(round.plans.map(({ name }) => name))
+  const gone = evals.filter(({ name }) => !found.has(name))
+  const needsAll = run.job.kind === 'resume' || run.job.kind === 'merge'
+  if (gone.length > 0 && (needsAll || found.size === 0)) {
+    const lines = gone.map(({ name, file }) => `Run ${id} holds the eval "${name}", which ${file} no longer runs.`)
+    throw new UserError(`${lines.join('\n')} Restore it, or start a new run: cached replies cost nothing.`)
+  }
 }

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
 import type { ViteUserConfig } from 'vitest/config'
 import type { CliOptions } from 'vitest/node'
 import { UserError } from '../errors.js'
@@ -23,17 +25,24 @@ export async function runVitest({
   vitest: options,
   vite,
 }: VitestRun): Promise<{ round: Round; code: number }> {
+  const config = resolve(options.root ?? '.', options.config || '.')
+  if (!existsSync(config)) throw new UserError(`${config} does not exist. Check --root and --config.`)
   const [{ startVitest }, { sessionOf }] = await Promise.all([import('vitest/node'), import('../plugin/session.js')])
-  for (const [name, value] of Object.entries(overrides)) process.env[variableOf(name)] = String(value)
-  process.env[JOB_VARIABLE] = JSON.stringify(job)
-  process.exitCode = undefined
-  // Standard output is the command's when it prints the result itself.
-  const quiet = job.quiet ? { reporters: [{}] } : {}
-  const vitest = await startVitest('test', files, { ...quiet, ...options, run: true, project: ['evals'] }, vite, {
-    stdout: job.quiet ? process.stderr : process.stdout,
-  }).catch((error: unknown) => {
-    if (!/No projects (matched|were found)/.test(String(error))) throw error
+  const restoreEnv = setEnv({
+    ...Object.fromEntries(Object.entries(overrides).map(([name, value]) => [variableOf(name), String(value)])),
+    [JOB_VARIABLE]: JSON.stringify(job),
   })
+  const restoreStdout = job.quiet ? divertStdout() : undefined
+  process.exitCode = undefined
+  const quiet = job.quiet ? { reporters: [{}] } : {}
+  const vitest = await startVitest('test', files, { ...quiet, ...options, run: true, project: ['evals'] }, vite)
+    .catch((error: unknown) => {
+      if (!/No projects (matched|were found)/.test(String(error))) throw error
+    })
+    .finally(() => {
+      restoreEnv()
+      restoreStdout?.()
+    })
   const session = vitest ? sessionOf(vitest) : undefined
   if (!session) {
     throw new UserError(
@@ -41,4 +50,23 @@ export async function runVitest({
     )
   }
   return { round: session.round, code: Number(process.exitCode ?? 0) }
+}
+
+/** Gives the way back, since a command can run Vitest more than once. */
+function setEnv(values: Record<string, string>): () => void {
+  const before = Object.keys(values).map((name) => [name, process.env[name]] as const)
+  Object.assign(process.env, values)
+  return () => {
+    for (const [name, value] of before) {
+      if (value === undefined) delete process.env[name]
+      else process.env[name] = value
+    }
+  }
+}
+
+/** Standard output is the command's when it prints the result itself, whatever the user's config or plugins log. */
+function divertStdout(): () => void {
+  const write = process.stdout.write.bind(process.stdout)
+  process.stdout.write = process.stderr.write.bind(process.stderr)
+  return () => void (process.stdout.write = write)
 }

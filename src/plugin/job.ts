@@ -25,19 +25,20 @@ export function mismatches(kind: Job['kind'], runs: RunData[], plan: EvalPlan): 
   const stored = runs.flatMap((run) => run.evals.get(plan.name)?.plan ?? [])
   const [first] = stored
   if (!first) return undefined
-  const before = { ...first, cases: stored.flatMap((part) => part.cases) }
-  const changes = differences(before, plan, kind === 'grade')
   if (kind === 'merge') {
-    const isSamePlan = stored.every((part) => part.shard?.whole === hash(plan))
+    const whole = hash(plan)
+    const stranger = stored.find((part) => part.shard?.whole !== whole)
+    const cases = stored.flatMap((part) => part.cases)
     if (stored.length < runs.length)
       return [`Only ${stored.length} of the ${runs.length} shards ran the eval "${plan.name}".`]
-    const detail = changes.length > 0 ? changes.join('; ') : 'its criteria, gates, prompts, cases or options differ'
-    return isSamePlan
-      ? []
-      : [
-          `A shard ran another plan of the eval "${plan.name}": ${detail}. Run all shards and the merge on one commit, with the same options.`,
-        ]
+    if (!stranger) return []
+    const changes = differences({ ...stranger, cases }, plan, false)
+    const detail = changes.length > 0 ? changes.join('; ') : 'its criteria, gates, cases or options differ'
+    return [
+      `Shard ${stranger.shard?.index} ran another plan of the eval "${plan.name}": ${detail}. Run all shards and the merge on one commit, with the same options.`,
+    ]
   }
+  const changes = differences(first, plan, kind === 'grade')
   if (changes.length === 0) return []
   return [
     `The inputs of "${plan.name}" changed since run ${runs[0]?.id}: ${changes.join('; ')}. Restore them, or start a new run: cached replies cost nothing.`,
@@ -48,12 +49,7 @@ export function mismatches(kind: Job['kind'], runs: RunData[], plan: EvalPlan): 
 function differences(before: EvalPlan, now: EvalPlan, onlyRequests: boolean): string[] {
   const parts = (plan: EvalPlan): Record<string, Map<string, string>> => ({
     prompt: new Map(plan.prompts.map((prompt) => [prompt.name, prompt.hash])),
-    model: new Map(
-      plan.models.map(({ name, id, endpoint, settings, trials }) => [
-        name,
-        canonicalJson({ id, endpoint, settings, trials }),
-      ]),
-    ),
+    model: new Map(plan.models.map(({ name }) => [name, ''])),
     case: new Map(
       plan.cases.map((testCase) => [
         testCase.id,
@@ -68,6 +64,13 @@ function differences(before: EvalPlan, now: EvalPlan, onlyRequests: boolean): st
       .filter((name) => old.get(name) !== current.get(name))
       .map((name) => `${kind} "${name}" was ${!old.has(name) ? 'added' : current.has(name) ? 'edited' : 'removed'}`)
   })
+  for (const old of before.models) {
+    const model = now.models.find(({ name }) => name === old.name) ?? old
+    for (const part of ['id', 'endpoint', 'settings', 'trials'] as const) {
+      const [was, is] = [old[part], model[part]].map((value) => canonicalJson(value))
+      if (was !== is) changes.push(`model "${old.name}" had ${part} ${was}, and now has ${is}`)
+    }
+  }
   if (before.seed !== now.seed) changes.push(`the seed was ${before.seed}`)
   return changes.length > 8 ? [...changes.slice(0, 8), `and ${changes.length - 8} more`] : changes
 }

@@ -16,13 +16,19 @@ export function runsDir(root: string): string {
   return join(storeDir(root), 'runs')
 }
 
+/** The folder keeps itself out of git. */
+export function createStore(root: string): void {
+  mkdirSync(storeDir(root), { recursive: true })
+  const ignore = join(storeDir(root), '.gitignore')
+  if (!existsSync(ignore)) writeFileSync(ignore, '*\n')
+}
+
 /** Ids sort by time. The random end keeps two processes apart. */
 export function createRunDir(root: string): string {
   const time = new Date().toISOString().replace(/[-:Z]/g, '').replace(/[T.]/g, '-')
   const dir = join(runsDir(root), `${time}-${randomBytes(2).toString('hex')}`)
+  createStore(root)
   mkdirSync(dir, { recursive: true })
-  const ignore = join(storeDir(root), '.gitignore')
-  if (!existsSync(ignore)) writeFileSync(ignore, '*\n')
   return dir
 }
 

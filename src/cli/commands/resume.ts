@@ -1,17 +1,16 @@
-import { type Command, PROJECT_FLAGS } from '../command.js'
+import { type Command, JSON_FLAG, PROJECT_FLAGS, UPDATE_FLAG } from '../command.js'
+import { concludeRound } from '../output.js'
 import { findRun, rootOf } from '../project.js'
 import { rerun } from '../rerun.js'
 
 export const command: Command = {
   usage: 'resume [id]',
   summary: 'Finish a run: ask only for what is missing or erred',
-  flags: PROJECT_FLAGS,
+  flags: { ...PROJECT_FLAGS, ...UPDATE_FLAG, ...JSON_FLAG },
   options: ['concurrency', 'maxCost', 'offline', 'retries', 'timeoutMs'],
   async run(invocation) {
-    const { code } = await rerun(
-      { kind: 'resume', runs: [findRun(rootOf(invocation), invocation.args[0])] },
-      invocation,
-    )
-    return code
+    const { args, flags } = invocation
+    const job = { kind: 'resume' as const, runs: [findRun(rootOf(invocation), args[0])], quiet: flags.json === true }
+    return concludeRound(invocation, await rerun(job, invocation, { update: flags.update === true }))
   },
 }

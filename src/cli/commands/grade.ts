@@ -1,0 +1,26 @@
+import { type Command, JSON_FLAG, PROJECT_FLAGS, UPDATE_FLAG } from '../command.js'
+import { concludeRound } from '../output.js'
+import { findRun, rootOf } from '../project.js'
+import { rerun } from '../rerun.js'
+
+export const command: Command = {
+  usage: 'grade [id]',
+  summary: "Score a run's replies with today's trial blocks, as a new run",
+  flags: { ...PROJECT_FLAGS, ...UPDATE_FLAG, ...JSON_FLAG },
+  options: [
+    'noJudge',
+    'judgeModel',
+    'baselineRef',
+    'acceptBaseline',
+    'concurrency',
+    'maxCost',
+    'offline',
+    'retries',
+    'timeoutMs',
+  ],
+  async run(invocation) {
+    const { args, flags } = invocation
+    const job = { kind: 'grade' as const, runs: [findRun(rootOf(invocation), args[0])], quiet: flags.json === true }
+    return concludeRound(invocation, await rerun(job, invocation, { update: flags.update === true }))
+  },
+}

@@ -1,0 +1,22 @@
+import { type Command, JSON_FLAG, PROJECT_FLAGS, UPDATE_FLAG } from '../command.js'
+import { concludeRound, shown, warn } from '../output.js'
+import { rootOf } from '../project.js'
+import { rerun } from '../rerun.js'
+import { carryCache, checkShards, findShards } from '../shards.js'
+
+export const command: Command = {
+  usage: 'merge <...folders>',
+  summary: "Join the shards' runs into one, and decide its gates, with no request",
+  flags: { ...PROJECT_FLAGS, ...UPDATE_FLAG, ...JSON_FLAG },
+  options: ['baselineRef', 'acceptBaseline'],
+  async run(invocation) {
+    const { args, flags } = invocation
+    const shards = findShards(args)
+    // First, so that what was paid for is kept even if the merge is refused.
+    for (const shard of shards) carryCache(shard, rootOf(invocation))
+    checkShards(shards)
+    warn(shards.map(({ index, count, dir }) => `Shard ${index} of ${count}: ${shown(dir)}`))
+    const job = { kind: 'merge' as const, runs: shards.map(({ dir }) => dir), quiet: flags.json === true }
+    return concludeRound(invocation, await rerun(job, invocation, { update: flags.update === true }))
+  },
+}

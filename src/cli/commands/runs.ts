@@ -1,0 +1,36 @@
+import { Page } from '../../../reporters/terminal-page.js'
+import { printTable } from '../../../reporters/terminal-table.js'
+import { formatCost, formatCount, listed } from '../../analysis/wording.js'
+import { terminalStyle } from '../../terminal-style.js'
+import { type Command, JSON_FLAG, ROOT_FLAG } from '../command.js'
+import { printResult, warn } from '../output.js'
+import { rootOf } from '../project.js'
+import { listRuns, type RunEntry } from '../run-list.js'
+
+export const command: Command = {
+  usage: 'runs',
+  summary: 'List the stored runs, oldest first',
+  flags: { ...ROOT_FLAG, ...JSON_FLAG },
+  run(invocation) {
+    const runs = listRuns(rootOf(invocation))
+    warn(runs.flatMap(({ fault }) => fault ?? []))
+    printResult(invocation, runs, () => (runs.length > 0 ? render(runs) : 'There is no run yet.'))
+    return 0
+  },
+}
+
+function render(runs: RunEntry[]): string {
+  const page = new Page(terminalStyle())
+  const rows = runs.map(({ id, status, trials, spentUsd, evals, shard, origin, resumable }) => [
+    id,
+    status,
+    trials ? `${formatCount(trials.scored)}/${formatCount(trials.planned)}` : '',
+    trials ? formatCost(spentUsd) : '',
+    listed(evals, 2),
+    [shard && `shard ${shard.index}/${shard.count}`, origin, resumable && 'can be resumed'].filter(Boolean).join(', '),
+  ])
+  const left = { align: 'left' } as const
+  const columns = [{}, left, { spare: 1 }, { spare: 2 }, { ...left, spare: 3 }, { ...left, spare: 4 }]
+  printTable(page, columns, ['run', 'status', 'scored', 'spent', 'evals', ''], rows)
+  return page.toString()
+}

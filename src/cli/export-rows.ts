@@ -1,0 +1,92 @@
+import { type CriterionScore, scoreEval, type TrialScore } from '../analysis/scores.js'
+import type { Outcome, ToolCall, Usage } from '../providers/provider.js'
+import { FORMAT_VERSION } from '../store/format.js'
+import { type Place, readRecordAt } from '../store/journal.js'
+import { readRun } from '../store/read-run.js'
+import type { TrialId } from '../store/records.js'
+import { type RunData, trialKey } from '../store/run-data.js'
+
+/** One planned trial, with all that is known of it. */
+export interface TrialRow extends TrialId {
+  formatVersion: number
+  run: string
+  category: string | null
+  tags: string[]
+  input: unknown
+  expected: unknown
+  state: TrialScore['state']
+  score: number | null
+  criteria: CriterionScore[]
+  /** Why there is no reply. */
+  error: string | null
+  text: string | null
+  toolCalls: ToolCall[] | null
+  outcome: Outcome | null
+  usage: Usage | null
+  latencyMs: number | null
+  costUsd: number | null
+  cached: boolean | null
+  simulated: boolean
+}
+
+/** The rows are made one at a time, each with its text read from the journal, so a run of any size fits in memory. */
+export function readTrials(dir: string): { run: RunData; rows: Iterable<TrialRow> } {
+  const replies = new Map<string, Place>()
+  const ownTexts = new Map<string, Place>()
+  const run = readRun(dir, (record, place) => {
+    if (record.type === 'reply' && record.role === 'candidate') replies.set(keyOf(record), place)
+    if (record.type !== 'trial') return
+    if (record.state === 'graded' && record.reply.text !== undefined) ownTexts.set(keyOf(record), place)
+    else ownTexts.delete(keyOf(record))
+  })
+  return { run, rows: rowsOf(run, (id) => ownTexts.get(keyOf(id)) ?? replies.get(keyOf(id))) }
+}
+
+function keyOf(id: TrialId): string {
+  return `${id.eval}\0${trialKey(id)}`
+}
+
+function* rowsOf(run: RunData, placeOf: (id: TrialId) => Place | undefined): Generator<TrialRow> {
+  for (const [name, data] of [...run.evals].sort(([a], [b]) => (a < b ? -1 : 1))) {
+    for (const { prompt, model, cases } of scoreEval(data).cells) {
+      const simulated = data.plan.models.some((one) => one.name === model && one.simulated)
+      for (const { case: testCase, trials } of cases) {
+        for (const [trial, { state, total, criteria, reply, error }] of trials.entries()) {
+          const id = { eval: name, prompt, model, case: testCase.id, trial }
+          const said = saidAt(placeOf(id))
+          // A run that was killed can hold a reply that was never graded.
+          const measures = reply ?? said
+          yield {
+            formatVersion: FORMAT_VERSION,
+            run: run.id,
+            ...id,
+            category: testCase.category ?? null,
+            tags: testCase.tags,
+            input: testCase.input,
+            expected: testCase.expected ?? null,
+            state,
+            score: total,
+            criteria: criteria.filter((result) => result !== undefined),
+            error,
+            text: said?.text ?? null,
+            toolCalls: reply?.toolCalls ?? said?.toolCalls ?? null,
+            outcome: measures?.outcome ?? null,
+            usage: measures?.usage ?? null,
+            latencyMs: measures?.latencyMs ?? null,
+            costUsd: measures?.costUsd ?? null,
+            cached: reply?.cached ?? null,
+            simulated,
+          }
+        }
+      }
+    }
+  }
+}
+
+type Said = Partial<Pick<TrialRow, 'text' | 'toolCalls' | 'outcome' | 'usage' | 'latencyMs' | 'costUsd'>>
+
+function saidAt(place: Place | undefined): Said | undefined {
+  const record = place && readRecordAt(place)
+  if (record?.type === 'reply') return record
+  return record?.type === 'trial' && record.state === 'graded' ? record.reply : undefined
+}

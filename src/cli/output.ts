@@ -1,0 +1,39 @@
+import { relative } from 'node:path'
+import { UserError } from '../errors.js'
+import { plain } from '../plain-text.js'
+import type { Round } from '../plugin/session.js'
+import type { Invocation } from './command.js'
+
+export function printJson(value: unknown): void {
+  console.log(JSON.stringify(value, null, 2))
+}
+
+/** Prints a result as JSON under `--json`, and for people otherwise. */
+export function printResult({ flags }: Invocation, result: unknown, asText: () => string): void {
+  if (flags.json) printJson(result)
+  else console.log(asText())
+}
+
+/** To standard error, which keeps the result apart. */
+export function warn(messages: Iterable<string>): void {
+  for (const message of messages) console.error(plain(message))
+}
+
+/** A path as the user would type it. */
+export function shown(path: string): string {
+  const near = relative(process.cwd(), path) || '.'
+  return near.startsWith('..') ? path : near
+}
+
+/** Ends a command that ran evals. Without `--json`, the reporter has printed the result already. */
+export function concludeRound({ flags }: Invocation, { round, code }: { round: Round; code: number }): number {
+  if (!flags.json) return code
+  warn(round.hints)
+  if (round.summary) printJson(round.summary)
+  else if (round.problems?.length) throw new UserError(round.problems.join('\n'))
+  else if (round.files.length === 0) throw new UserError(NO_EVAL_FILES)
+  else printJson({ estimates: round.estimates })
+  return code
+}
+
+export const NO_EVAL_FILES = 'No eval file was found. Their names end in .eval.ts, and `promptbench init` writes one.'

@@ -1,0 +1,93 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { analyzeRun } from '../analysis/analyze.js'
+import { sumOf } from '../analysis/collections.js'
+import type { Summary, TrialCounts } from '../analysis/summary.js'
+import { UserError } from '../errors.js'
+import { runIds, runsDir } from '../store/folders.js'
+import { FORMAT_VERSION } from '../store/format.js'
+import { type Manifest, readManifest } from '../store/manifest.js'
+import { readRun } from '../store/read-run.js'
+
+export interface RunEntry {
+  id: string
+  /** An `unfinished` run is still going, or was killed. */
+  status: Summary['status'] | 'unfinished' | 'unreadable'
+  startedAt: string | null
+  evals: string[]
+  shard: Manifest['invocation']['shard']
+  origin: 'grade' | 'merge' | null
+  /** `null` until the run has finished. */
+  trials: TrialCounts | null
+  spentUsd: number | null
+  /** Some trials erred or have not run. */
+  resumable: boolean
+  /** Why it is unreadable. */
+  fault: string | null
+}
+
+const UNKNOWN = {
+  startedAt: null,
+  evals: [],
+  shard: null,
+  origin: null,
+  trials: null,
+  spentUsd: null,
+  resumable: false,
+  fault: null,
+}
+
+/** Oldest first. A run that cannot be read is listed as such, and does not hide the others. */
+export function listRuns(root: string): RunEntry[] {
+  return runIds(runsDir(root)).map((id) => {
+    try {
+      return entryOf(id, join(runsDir(root), id))
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error
+      return { id, status: 'unreadable', ...UNKNOWN, fault: error.message }
+    }
+  })
+}
+
+function entryOf(id: string, dir: string): RunEntry {
+  const { startedAt, finishedAt, evals, invocation, origin } = readManifest(dir)
+  const entry: RunEntry = {
+    id,
+    status: 'unfinished',
+    ...UNKNOWN,
+    startedAt,
+    evals: evals.map(({ name }) => name).sort(),
+    shard: invocation.shard,
+    origin: origin?.command ?? null,
+    resumable: true,
+  }
+  if (finishedAt === null) return entry
+  const summary = storedSummary(dir) ?? analyzeRun(readRun(dir))
+  const cells = summary.evals.flatMap((one) => one.cells)
+  const total = (count: keyof TrialCounts): number => sumOf(cells, ({ trials }) => trials[count])
+  const { candidate, judge } = summary.spending
+  return {
+    ...entry,
+    status: summary.status,
+    trials: {
+      planned: total('planned'),
+      scored: total('scored'),
+      errors: total('errors'),
+      pending: total('pending'),
+      notRun: total('notRun'),
+      awaitingLabels: total('awaitingLabels'),
+    },
+    spentUsd: candidate.spentUsd === null || judge.spentUsd === null ? null : candidate.spentUsd + judge.spentUsd,
+    resumable: summary.stopped !== null || total('errors') + total('notRun') > 0,
+  }
+}
+
+function storedSummary(dir: string): Summary | undefined {
+  try {
+    const summary = JSON.parse(readFileSync(join(dir, 'summary.json'), 'utf8')) as Summary
+    return summary.formatVersion === FORMAT_VERSION ? summary : undefined
+  } catch {
+    // It only saves time: the journal has the same answer.
+    return undefined
+  }
+}
