@@ -1,0 +1,135 @@
+# The evals, split by case over four machines.
+# Copy to .github/workflows/evals.yml, and add the repository secret OPENAI_API_KEY.
+name: Evals
+
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, labeled, unlabeled]
+  # Pull requests can read the cache of the branch that they merge into, so a run there saves them from buying it all.
+  push:
+    branches: [main]
+
+# A newer run waits for the one that is going, and then finds its replies in the cache.
+concurrency:
+  group: evals-${{ github.ref }}
+
+permissions:
+  contents: read
+
+env:
+  # For each shard.
+  PROMPTBENCH_MAX_COST: '5'
+  # A pull request is held to the baselines of its target, so it cannot pass by rewriting them.
+  PROMPTBENCH_BASELINE_REF: ${{ github.base_ref && format('origin/{0}', github.base_ref) || '' }}
+  PROMPTBENCH_ACCEPT_BASELINE: ${{ contains(github.event.pull_request.labels.*.name, 'accept-baseline') }}
+  # A fork gets no secrets, and runs on cached replies alone.
+  PROMPTBENCH_OFFLINE: ${{ github.event_name == 'pull_request' && github.event.pull_request.head.repo.full_name != github.repository }}
+
+jobs:
+  shard:
+    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+          cache: npm
+      - run: npm ci
+
+      - uses: actions/cache/restore@v4
+        with:
+          path: .promptbench/cache
+          key: promptbench-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: promptbench-
+      - run: npx promptbench run --shard ${{ matrix.shard }}/${{ strategy.job-total }}
+        env:
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: shard-${{ matrix.shard }}
+          path: .promptbench
+          include-hidden-files: true
+          overwrite: true
+          retention-days: 3
+
+  # The check to require. It needs no key, and it runs after a failed shard too, since a skipped check counts as passed.
+  evals:
+    needs: shard
+    if: always()
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+          cache: npm
+      - run: npm ci
+
+      - uses: actions/cache/restore@v4
+        with:
+          path: .promptbench/cache
+          key: promptbench-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: promptbench-
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: shard-*
+          path: ${{ runner.temp }}/shards
+      - run: npx promptbench merge "$RUNNER_TEMP"/shards/*
+      # The replies of a failed or cancelled run were paid for too.
+      - uses: actions/cache/save@v4
+        if: always()
+        with:
+          path: .promptbench/cache
+          key: promptbench-${{ github.run_id }}-${{ github.run_attempt }}
+
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: eval-report
+          path: .promptbench/runs
+          include-hidden-files: true
+          overwrite: true
+
+  # A job of its own, so that the token that can write never meets the pull request's code.
+  comment:
+    needs: evals
+    if: ${{ !cancelled() && github.event.pull_request.head.repo.full_name == github.repository }}
+    runs-on: ubuntu-latest
+    permissions:
+      pull-requests: write
+    steps:
+      - uses: actions/download-artifact@v5
+        continue-on-error: true
+        with:
+          name: eval-report
+          path: runs
+      - name: Keep one comment up to date
+        env:
+          GH_TOKEN: ${{ github.token }}
+          ISSUES: repos/${{ github.repository }}/issues
+          NUMBER: ${{ github.event.pull_request.number }}
+          RUN_URL: ${{ github.server_url }}/${{ github.repository }}/actions/runs/${{ github.run_id }}
+        run: |
+          {
+            echo '<!-- promptbench -->'
+            cat runs/*/report.short.md || echo 'The evals ended without a report.'
+            printf '\n\n[Log and full report](%s)\n' "$RUN_URL"
+          } > comment.md
+          ours='.[] | select(.user.login == "github-actions[bot]" and (.body | startswith("<!-- promptbench -->"))) | .id'
+          id=$(gh api --paginate "$ISSUES/$NUMBER/comments" --jq "$ours" | tail -n 1)
+          if [ -n "$id" ]; then
+            gh api --silent --method PATCH "$ISSUES/comments/$id" --field body=@comment.md
+          else
+            gh api --silent "$ISSUES/$NUMBER/comments" --field body=@comment.md
+          fi
