@@ -1,4 +1,4 @@
-import type { Database, SqlValue } from 'sql.js'
+import type { Database, SqlValue, Statement } from 'sql.js'
 import { scoreEval } from '../analysis/scores.js'
 import type { EvalSummary, Summary } from '../analysis/summary.js'
 import { FORMAT_VERSION } from './format.js'
@@ -27,6 +27,7 @@ CREATE VIEW criterion_results AS
 `
 
 const WIDTHS = { meta: 2, cells: 10, cases: 5, criteria: 6, trials: 14, scores: 4 }
+const BATCH_ROWS = 50
 
 type Tables = Record<keyof typeof WIDTHS, Table>
 
@@ -37,7 +38,7 @@ export async function renderSqlite(run: RunData, summary: Summary): Promise<Uint
   try {
     db.exec(`${SCHEMA} BEGIN`)
     const tables = Object.fromEntries(
-      Object.entries(WIDTHS).map(([name, width]) => [name, tableOf(db, name, width)]),
+      Object.entries(WIDTHS).map(([name, width]) => [name, new Table(db, name, width)]),
     ) as Tables
     for (const entry of Object.entries({ formatVersion: FORMAT_VERSION, run: summary.id, status: summary.status }))
       tables.meta.insert(entry)
@@ -45,6 +46,7 @@ export async function renderSqlite(run: RunData, summary: Summary): Promise<Uint
       const data = run.evals.get(one.name)
       if (data) addEval(tables, data, one)
     }
+    for (const table of Object.values(tables)) table.finish()
     db.exec('COMMIT')
     return db.export()
   } finally {
@@ -97,21 +99,42 @@ function addEval(tables: Tables, data: EvalData, { name, cases, criteria, cells 
   })
 }
 
-interface Table {
-  insert(values: (SqlValue | undefined)[]): void
-  /** Puts the next id before the values, and gives it. */
-  add(values: (SqlValue | undefined)[]): number
-}
+/** Inserts many rows a statement, since each call into WebAssembly costs more than a row does. */
+class Table {
+  private held: SqlValue[] = []
+  private fullBatch: Statement | undefined
+  private lastId = 0
 
-function tableOf(db: Database, name: string, width: number): Table {
-  const statement = db.prepare(`INSERT INTO ${name} VALUES (${Array(width).fill('?').join()})`)
-  const insert: Table['insert'] = (values) => statement.run(values.map((value) => value ?? null))
-  let lastId = 0
-  return {
-    insert,
-    add(values) {
-      insert([++lastId, ...values])
-      return lastId
-    },
+  constructor(
+    private readonly db: Database,
+    private readonly name: string,
+    private readonly width: number,
+  ) {}
+
+  insert(values: (SqlValue | undefined)[]): void {
+    for (const value of values) this.held.push(value ?? null)
+    if (this.held.length < BATCH_ROWS * this.width) return
+    this.fullBatch ??= this.prepare()
+    this.fullBatch.run(this.held)
+    this.held = []
+  }
+
+  /** Puts the next id before the values, and gives it. */
+  add(values: (SqlValue | undefined)[]): number {
+    this.insert([++this.lastId, ...values])
+    return this.lastId
+  }
+
+  finish(): void {
+    if (this.held.length > 0) this.prepare().run(this.held)
+  }
+
+  private prepare(): Statement {
+    const row = `(${Array(this.width).fill('?').join()})`
+    return this.db.prepare(
+      `INSERT INTO ${this.name} VALUES ${Array(this.held.length / this.width)
+        .fill(row)
+        .join()}`,
+    )
   }
 }
