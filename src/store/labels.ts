@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { join, posix } from 'node:path'
-import { writeFileSync } from 'atomically'
 import { messageOf, UserError } from '../errors.js'
+import { writeAtomically } from './atomic-write.js'
 import { fileName } from './baselines.js'
 import { checkFormatVersion, FORMAT_VERSION } from './format.js'
 import type { EvalPlan } from './plan.js'
@@ -62,7 +62,7 @@ export function writeLabels(root: string, plan: NamedEval, labels: readonly Labe
   )
   const head = `  "formatVersion": ${FORMAT_VERSION},\n  "eval": ${JSON.stringify(plan.name)},`
   try {
-    writeFileSync(join(root, labelsFile(plan)), `{\n${head}\n  "labels": [\n${lines.join(',\n')}\n  ]\n}\n`)
+    writeAtomically(join(root, labelsFile(plan)), `{\n${head}\n  "labels": [\n${lines.join(',\n')}\n  ]\n}\n`)
   } catch (error) {
     throw new UserError(`Cannot write ${labelsFile(plan)}: ${messageOf(error)}`)
   }
