@@ -1,0 +1,118 @@
+import { execFileSync } from 'node:child_process'
+import { expect, test } from 'vitest'
+import { evalFile, evalSource, IMPORTS } from '../support/evals.js'
+import { config, createProject } from '../support/project.js'
+import { startServer } from '../support/server.js'
+
+test('init makes a CommonJS project that runs with no key, and keeps .env and the runs out of git', async () => {
+  const project = createProject({ 'package.json': '{}', 'vitest.config.ts': null, '.gitignore': 'node_modules' })
+  const init = await project.command(['init'])
+  expect(init.stdout).toContain('Created vitest.config.mts')
+
+  const run = await project.command(['run'])
+  expect(run.code, run.output).toBe(0)
+  expect(run.flat).toContain('simulated')
+  expect(project.summary()).toMatchObject({ status: 'passed', evals: [{ gates: [{ status: 'passed' }] }] })
+
+  const git = (...args) => execFileSync('git', args, { cwd: project.dir, encoding: 'utf8', stdio: 'pipe' })
+  git('init')
+  expect(project.read('.env')).toContain('OPENAI_API_KEY=')
+  const untracked = git('status', '--porcelain', '--untracked-files=all')
+  expect(untracked).toContain('evals/triage.eval.ts')
+  expect(untracked).not.toMatch(/\.env|\.promptbench|node_modules/)
+})
+
+test('init overwrites nothing, and says what to add to a config', async () => {
+  const own = { 'vite.config.ts': 'export default {}', '.env': 'A=1', 'prompts/triage/plain.md': 'Mine' }
+  const project = createProject({ ...own, 'vitest.config.ts': null })
+  const first = JSON.parse((await project.command(['init', '--json'])).stdout)
+  expect(first.kept.sort()).toEqual(Object.keys(own).sort())
+  expect(first.steps[0]).toMatch(/vite\.config\.ts.*plugins: \[promptbench\(\)\]/s)
+  for (const [name, text] of Object.entries(own)) expect(project.read(name)).toBe(text)
+  expect(project.exists('vitest.config.ts')).toBe(false)
+
+  const second = JSON.parse((await project.command(['init', '--json'])).stdout)
+  expect(second).toMatchObject({ created: [], appended: [] })
+  expect(project.read('.gitignore')).toBe('node_modules\n.env\n')
+
+  const run = await project.command(['run'])
+  expect(run.code).toBe(1)
+  expect(run.stderr).toContain('Add promptbench() to its plugins')
+})
+
+test('validate reports faults and warnings with no key, and leaves no run', async () => {
+  const project = createProject({
+    'good.eval.ts': evalFile({ name: 'good', prompts: `{ a: 'A {{ n }}', b: 'A {{ n }}' }`, trials: 3 }),
+    'bad.eval.ts': evalFile({ name: 'bad', prompts: `{ a: '{{ nope }}' }` }),
+  })
+  const all = await project.command(['validate', '--json'])
+  expect(all.code).toBe(1)
+  expect(JSON.parse(all.stdout)).toEqual({
+    valid: false,
+    evals: [{ name: 'good', models: ['m'], trials: 12 }],
+    problems: [expect.stringContaining('nope')],
+    warnings: [expect.stringContaining('render alike')],
+  })
+
+  const one = await project.command(['validate', 'good'])
+  expect(one.code).toBe(0)
+  expect(one.stdout).toContain('1 eval is valid')
+  expect(project.exists('.promptbench')).toBe(false)
+})
+
+test('run takes files and options as flags, above the environment, and prints only JSON under --json', async () => {
+  const server = await startServer()
+  const body = `trial('ok', ({ reply }) => { console.log('from a block'); expect(reply.text).toBe('ok') })`
+  const project = createProject({
+    'vitest.config.ts': `console.log('from the config')\n${config()}`,
+    'one.eval.ts': evalFile({ prompts: `{ a: 'A {{ n }}', b: 'B {{ n }}' }`, count: 3, body }),
+    'two.eval.ts': evalFile({ name: 'other' }),
+  })
+  const env = { ...server.env, PROMPTBENCH_TRIALS: '7' }
+  const args = ['run', 'one.eval', '--json', '--trials', '2', '--styles', 'b', '--models', 'x', '-t', 'c[01] ']
+
+  const dry = await project.command([...args, '--dry-run'], env)
+  expect(JSON.parse(dry.stdout)).toMatchObject({ estimates: [{ model: 'x', requests: 4 }] })
+  expect(server.requests).toHaveLength(0)
+
+  const run = await project.command(args, env)
+  expect(run.code, run.output).toBe(0)
+  expect(JSON.parse(run.stdout)).toEqual(project.summary())
+  expect(server.requests.map(({ body, text }) => `${body.model} ${text}`).sort()).toEqual([
+    'x B 0',
+    'x B 0',
+    'x B 1',
+    'x B 1',
+  ])
+
+  const none = await project.command(['run', 'nothing', '--json'], env)
+  expect(none).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('No eval file was found') })
+})
+
+test('run -u writes the baseline, and the verdict goes to the job summary', async () => {
+  const body = `trial('ok', () => 0.5); gate('high', ({ a }) => expect(a).toScoreAtLeast(0.9))`
+  const project = createProject({
+    'a.eval.ts': IMPORTS + evalSource({ models: `[fake({ reply: 'ok' })]`, count: 8, body }),
+    'step.md': 'Earlier\n',
+  })
+  const run = await project.command(['run', '-u'], { GITHUB_STEP_SUMMARY: project.path('step.md') })
+  expect(run.code).toBe(1)
+  expect(project.exists('__baselines__/demo.json')).toBe(true)
+  expect(project.read('step.md')).toMatch(/^Earlier\n.*failed.*high/is)
+})
+
+test.for([
+  [['frobnicate'], 'There is no command "frobnicate"'],
+  [['run', '--trials', 'many'], '--trials is "many"'],
+  [['run', '--shard', '3/2'], '--shard is "3/2"'],
+  [['run', '-t', '('], '-t takes a regular expression'],
+  [['run', '--config', 'none.ts'], 'none.ts does not exist'],
+  [['compare', 'one'], 'Usage: promptbench compare <a> <b>'],
+  [['export', '--format', 'xml'], '--format is "xml"'],
+  [['prune', '--keep', 'all'], '--keep is "all"'],
+  [['analyze', '--json'], 'There is no run in'],
+] as const)('%j is refused in one line', async ([args, message]) => {
+  const { code, stdout, stderr } = await createProject({}).command(args)
+  expect({ code, stdout }).toEqual({ code: 1, stdout: '' })
+  expect(stderr.trim().split('\n')).toEqual([expect.stringContaining(message)])
+})

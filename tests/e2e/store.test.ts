@@ -1,0 +1,134 @@
+import { execFileSync, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { mkdirSync, readdirSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { text as textOf } from 'node:stream/consumers'
+import { expect, test } from 'vitest'
+import { evalFile, totals } from '../support/evals.js'
+import { createProject, modules } from '../support/project.js'
+import { KEY, startServer } from '../support/server.js'
+
+const cacheEntries = (project) =>
+  readdirSync(project.path('.promptbench/cache'), { recursive: true })
+    .map((name) => join('.promptbench/cache', String(name)))
+    .filter((name) => name.endsWith('.json'))
+
+test('the manifest says where a run came from, and the store stays out of git', async () => {
+  const server = await startServer()
+  const project = createProject({ 'a.eval.ts': evalFile({ models: `[openai('m', { temperature: 0.3 })]` }) })
+  const git = (...args) => execFileSync('git', args, { cwd: project.dir, encoding: 'utf8', stdio: 'pipe' }).trim()
+  git('init')
+  git('add', '.')
+  git('-c', 'user.name=t', '-c', 'user.email=t@example.com', 'commit', '-m', 'Start')
+  await project.evals({ ...server.env, PROMPTBENCH_SEED: '7' })
+
+  const [hash, version, time] = [/^[0-9a-f]{32}$/, /^\d+\.\d+\.\d+/, /^\d{4}-.*Z$/].map((form) =>
+    expect.stringMatching(form),
+  )
+  expect(project.manifest()).toMatchObject({
+    formatVersion: 1,
+    id: project.runIds()[0],
+    startedAt: time,
+    finishedAt: time,
+    seed: 7,
+    git: { commit: git('rev-parse', 'HEAD'), dirty: false },
+    versions: { promptbench: version, openai: version, vitest: version, prices: version, node: process.versions.node },
+    invocation: { config: 'vitest.config.ts', files: ['a.eval.ts'], overrides: { seed: 7 } },
+    evals: [
+      {
+        name: 'demo',
+        hashes: { config: hash, dataset: hash, prompts: { a: hash } },
+        models: [{ id: 'm', returned: ['m-2026'], settings: { temperature: 0.3 } }],
+      },
+    ],
+  })
+  expect(git('status', '--porcelain')).toBe('')
+  expect(project.stored()).not.toContain(KEY)
+})
+
+test('damage to one file is named, and loses nothing else', async () => {
+  const server = await startServer()
+  const project = createProject({ 'a.eval.ts': evalFile({ count: 4 }) })
+  await project.evals(server.env)
+  const dir = project.runDir()
+  const journal = `${dir}/trials.jsonl`
+
+  const text = project.read(journal)
+  project.write(journal, text.slice(0, text.lastIndexOf('{"type":"trial"') + 30))
+  const torn = await project.command(['analyze'])
+  expect(torn.flat).toMatch(/trials\.jsonl:\d+: the line is torn/)
+  expect(totals(project.summary())).toEqual({ scored: 3, errors: 0, pending: 1 })
+  expect((await project.command(['resume'], server.env)).code).toBe(0)
+  expect(totals(project.summary()).scored).toBe(4)
+  expect(server.requests).toHaveLength(4)
+
+  for (const name of ['summary.json', 'results.sqlite']) rmSync(project.path(dir, name))
+  mkdirSync(project.path(dir, 'results.sqlite'))
+  const blocked = await project.command(['report'])
+  expect(blocked).toMatchObject({ code: 1, stderr: expect.stringContaining('results.sqlite could not be written') })
+  expect(project.summary().status).toBe('passed')
+
+  const [entry] = cacheEntries(project)
+  project.write(entry, '{"formatVersion":1,"ans')
+  const again = await project.evals(server.env)
+  expect(again.code).toBe(0)
+  expect(again.flat).toContain(`${entry} is damaged`)
+  expect(project.summary().requests).toEqual({ sent: 1, cached: 3 })
+})
+
+test('a newer formatVersion is refused by name, in a manifest, a journal or the cache', async () => {
+  const server = await startServer()
+  const project = createProject({ 'a.eval.ts': evalFile() })
+  await project.evals(server.env)
+  for (const [name, command] of [
+    [`${project.runDir()}/manifest.json`, 'resume'],
+    [`${project.runDir()}/trials.jsonl`, 'report'],
+    [cacheEntries(project)[0], 'run'],
+  ]) {
+    const text = project.read(name)
+    project.write(name, text.replace(/"formatVersion": ?1/, '"formatVersion":2'))
+    const { code, flat } = await project.command([command], server.env)
+    expect(code).toBe(1)
+    expect(flat).toContain(`${name} has formatVersion 2`)
+    project.write(name, text)
+  }
+  expect(server.requests).toHaveLength(2)
+})
+
+test.skipIf(process.platform === 'win32')('a full disk stops the run, and no reply is bought twice', async () => {
+  const server = await startServer(() => 'ok'.padEnd(20_000))
+  const project = createProject({ 'a.eval.ts': evalFile({ count: 40 }) })
+  const vitest = [process.execPath, join(modules, 'vitest/vitest.mjs'), 'run', '--project', 'evals']
+  // In blocks of 512 or 1,024 bytes, by shell: either way less than the replies take.
+  const child = spawn('sh', ['-c', 'ulimit -f 400 && exec "$@" 2>&1', 'sh', ...vitest], {
+    cwd: project.dir,
+    env: { ...server.env, HOME: project.dir, NO_COLOR: '1', COLUMNS: '400', PROMPTBENCH_CONCURRENCY: '2' },
+  })
+  const [output, [code]] = await Promise.all([textOf(child.stdout), once(child, 'close')])
+  expect(code, output).toBe(1)
+  expect(output.replace(/\s+/g, ' ')).toContain('trials.jsonl could not be written')
+  expect(server.requests.length).toBeLessThan(30)
+  expect(project.summary().status).toBe('incomplete')
+
+  expect((await project.command(['resume'], server.env)).code).toBe(0)
+  expect(totals(project.summary()).scored).toBe(40)
+  expect(server.requests).toHaveLength(40)
+})
+
+test('two Vitest processes share a project', async () => {
+  let release = () => {}
+  const bothAsked = new Promise<void>((resolve) => (release = resolve))
+  const server = await startServer(async ({ index }) => {
+    // Each process has four requests in flight at most, so a fifth shows that both are running.
+    if (index === 4) release()
+    await bothAsked
+    return 'ok'
+  })
+  const project = createProject({ 'a.eval.ts': evalFile({ count: 20, trials: 2 }) })
+  const env = { ...server.env, PROMPTBENCH_CONCURRENCY: '4' }
+  const results = await Promise.all([project.evals(env), project.evals(env)])
+  expect(results.map(({ code }) => code)).toEqual([0, 0])
+  expect(project.runIds().map((id) => totals(project.summary(id)).scored)).toEqual([40, 40])
+  expect(project.runIds().flatMap((id) => project.summary(id).warnings)).toEqual([])
+  expect(cacheEntries(project).map((name) => JSON.parse(project.read(name)).answer.text)).toEqual(Array(40).fill('ok'))
+})
