@@ -5,11 +5,14 @@ import { addIssues } from '../inputs/document.js'
 import { isRecord, type KeyPath, nearMiss } from '../inputs/values.js'
 import { toRegExp } from './regex.js'
 
-const text = z.string('expected a text').regex(/\S/, 'it is empty')
+const expected = (what: string): { error: (issue: { input?: unknown }) => string } => ({
+  error: ({ input }) => (input === undefined ? `it is missing, and takes ${what}` : `expected ${what}`),
+})
+const text = z.string(expected('a text')).regex(/\S/, 'it is empty')
 /** A fraction may have lost a zero, as 19.90 does, so only whole numbers pass for text. */
 const word = z.preprocess(
   (value) => (Number.isInteger(value) ? String(value) : value),
-  z.string('expected a text, in quotes').regex(/\S/, 'it is empty'),
+  z.string(expected('a text, in quotes')).regex(/\S/, 'it is empty'),
 )
 const common = {
   name: word.transform((name) => name.trim()),
@@ -29,7 +32,7 @@ const SCHEMAS = {
     ...common,
     needles: z.preprocess(
       (value) => (value === undefined ? value : [value].flat()),
-      z.array(word, 'expected a list of texts').min(1, 'the list is empty'),
+      z.array(word, expected('a list of texts')).min(1, 'the list is empty'),
     ),
     ignoreCase: z.boolean('expected true or false').optional(),
   }),
@@ -54,8 +57,8 @@ export function toCriterion(
     addFault(ctx, whereIs([key]), message)
   }
   if (!isRecord(written)) return report('', 'a criterion is not an object. Write it as { "name", "type", "weight" }.')
-  // YAML reads a key with nothing after it as null.
-  const given = Object.fromEntries(Object.entries(written).filter(([, value]) => value !== null))
+  // YAML reads a key with nothing after it as null. A blank weight stays a fault, since 1 would be a guess.
+  const given = Object.fromEntries(Object.entries(written).filter(([key, value]) => value !== null || key === 'weight'))
   const type = TYPES.find((known) => known === String(given.type).trim().toLowerCase())
   if (!type) {
     const what = given.type === undefined ? 'a criterion has no "type"' : `${JSON.stringify(given.type)} is not a type`

@@ -12,7 +12,7 @@ export interface Split {
   /** Neighbours were merged to keep within the limit. */
   merged: boolean
   /** A with the chosen edits, by index. None gives A, and all give B. */
-  apply(isChosen: (edit: number) => boolean): string
+  apply: (isChosen: (edit: number) => boolean) => string
 }
 
 /** Changes in the order of the text. */

@@ -15,7 +15,10 @@ export function toRegExp(pattern: string, flags = ''): RegExp {
 }
 
 /** A test for the pattern that throws, naming it, when it backtracks without end. */
-export function boundedTest(pattern: RegExp, where: string): (text: string) => boolean {
+export function boundedTest(
+  pattern: RegExp,
+  { name, where }: { name: string; where: string },
+): (text: string) => boolean {
   let timeout = LIMIT_MS
   return (text) => {
     try {
@@ -24,7 +27,7 @@ export function boundedTest(pattern: RegExp, where: string): (text: string) => b
       if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error
       timeout = LIMIT_AFTER_RUNAWAY_MS
       throw new UserError(
-        `${where}: the regex ${String(pattern)} ran away and was stopped. Rewrite it without a repeat inside a repeat, such as (a+)+.`,
+        `${where}: the regex ${String(pattern)} of "${name}" ran away and was stopped. Rewrite it without a repeat inside a repeat, such as (a+)+.`,
       )
     }
   }

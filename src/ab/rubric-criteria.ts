@@ -58,7 +58,7 @@ function blockOf(criterion: Criterion): TrialBlock | undefined {
       return ({ reply }) => gradeNeedles(reply.text, criterion.needles, criterion.ignoreCase)
     case 'regex': {
       const pattern = toRegExp(criterion.pattern, criterion.flags)
-      const matches = boundedTest(pattern, criterion.where)
+      const matches = boundedTest(pattern, criterion)
       return ({ reply }) => (matches(reply.text) ? 1 : { score: 0, reason: `Nothing matches ${String(pattern)}.` })
     }
     case 'judge': {
@@ -69,7 +69,9 @@ function blockOf(criterion: Criterion): TrialBlock | undefined {
 }
 
 function gradeNeedles(text: string, needles: string[], ignoreCase = false): Grade {
-  const comparable = (one: string): string => (ignoreCase ? one.toLowerCase() : one).normalize()
+  // A no-break space, as in text that was copied from a page, looks like any other.
+  const comparable = (one: string): string =>
+    (ignoreCase ? one.toLowerCase() : one).normalize().replace(/[\u00a0\u202f]/g, ' ')
   const reply = comparable(text)
   const missing = needles.filter((needle) => !reply.includes(comparable(needle)))
   return {

@@ -2,7 +2,7 @@ import type { PlannedAb } from '../ab/plan.js'
 import type { EvalPlan } from '../store/plan.js'
 import type { AnalyzedCell } from './cell.js'
 import { whyIncomplete, whyNotRun, whyPending } from './completeness.js'
-import { editEffects, requestsOf } from './edit-effects.js'
+import { editEffects, exchangesOf } from './edit-effects.js'
 import { wordEffects, wordUntested } from './edit-wording.js'
 import { ROUNDING } from './sample.js'
 import type { AbResult, AbSummary } from './summary-ab.js'
@@ -67,8 +67,8 @@ export function decideAb(plan: EvalPlan, cells: AnalyzedCell[], general: Finding
 
 function sendAlike([a, b]: AnalyzedCell[]): boolean {
   if (!a || !b) return false
-  const others = requestsOf(b)
-  return requestsOf(a).every((request, row) => request !== undefined && request === others[row])
+  const others = exchangesOf(b)
+  return exchangesOf(a).every((exchange, row) => exchange !== '' && exchange === others[row])
 }
 
 function whyDraw({ a, b }: PlannedAb, { kind, trials, gap, partial }: Verdict, identical: boolean): string | null {

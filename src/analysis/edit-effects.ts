@@ -50,9 +50,11 @@ export function editEffects(ab: PlannedAb, cells: readonly AnalyzedCell[], seed:
   })
 }
 
-/** What each case asked the model; `undefined` for a case without a reply. */
-export function requestsOf(cell: AnalyzedCell): (string | undefined)[] {
-  return cell.scores.cases.map(({ trials }) => trials.find(({ reply }) => reply)?.reply?.requestHash)
+/** Each case's requests and replies, as one text. A first request alone says too little when code makes later ones. */
+export function exchangesOf(cell: AnalyzedCell): string[] {
+  return cell.scores.cases.map(({ trials }) =>
+    trials.map(({ reply }) => (reply ? reply.requestHash + reply.hash : '')).join(''),
+  )
 }
 
 function contrast([without, made]: Sides, read = scores, readMade = read): Contrast {
@@ -61,8 +63,8 @@ function contrast([without, made]: Sides, read = scores, readMade = read): Contr
 
 /** Equal requests share their replies. Where both contrasts send the same, as with a single edit, they count once. */
 function pooled(onA: Sides, onB: Sides, read: Reading, readMade = read): Contrast[] {
-  const [first, second] = [onA.map(requestsOf), onB.map(requestsOf)]
-  const isRepeat = (row: number): boolean => first.every((requests, side) => requests[row] === second[side]![row])
+  const [first, second] = [onA.map(exchangesOf), onB.map(exchangesOf)]
+  const isRepeat = (row: number): boolean => first.every((exchanges, side) => exchanges[row] === second[side]![row])
   const { a, b } = contrast(onB, read, readMade)
   return [contrast(onA, read, readMade), { a, b: b.map((trials, row) => (isRepeat(row) ? [] : trials)) }].filter(
     (one) => countPaired(one.a, one.b) > 0,
