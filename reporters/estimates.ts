@@ -15,9 +15,10 @@ export function renderEstimates(
   estimates: readonly Estimate[],
   capUsd: number | undefined,
   options: TerminalOptions,
+  title = 'Dry run',
 ): string {
   const page = new Page(options)
-  page.heading({ text: 'Dry run', tone: 'bold' }, 'no request was sent')
+  page.heading({ text: title, tone: 'bold' }, 'no request was sent')
   const rows = estimates
     .toSorted((a, b) => a.eval.localeCompare(b.eval))
     .map((one) => [

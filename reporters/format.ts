@@ -7,9 +7,9 @@ import { counted, formatCost, formatCount, formatPercent, listed } from '../src/
 // The analysis words its verdicts and caveats with these, so a number reads the same in a sentence and in a table.
 export * from '../src/analysis/wording.js'
 
-/** One model's cells, best score first. */
-export function rankedCells({ cells }: EvalSummary, model: string): CellSummary[] {
-  return cells.filter((cell) => cell.model === model).sort(byScore)
+/** One model's cells, best score first. The copies that test an A/B's edits are not ranked. */
+export function rankedCells({ cells, ab }: EvalSummary, model: string): CellSummary[] {
+  return cells.filter((cell) => cell.model === model && !ab?.copies.includes(cell.prompt)).sort(byScore)
 }
 
 export function modelTitle({ models }: EvalSummary, model: string): string {

@@ -3,6 +3,7 @@ import { STATUS_TITLES } from './captions.js'
 import { evalStatus, runFindings } from './findings.js'
 import { counted, describePlan, describeSpending } from './format.js'
 import { breakdown } from './markdown-breakdown.js'
+import { markdownEdits } from './markdown-edits.js'
 import { blocks, escapeMarkdown } from './markdown-text.js'
 import { findingList, type Limits, MARKS, verdictBlocks } from './markdown-verdicts.js'
 
@@ -35,6 +36,7 @@ function evalBlocks(run: Summary, summary: EvalSummary, limits: Limits): string[
     `## ${mark}${escapeMarkdown(summary.name, limits.characters)}`,
     escapeMarkdown(`${summary.file} · ${describePlan(summary)}`, limits.characters),
     ...verdictBlocks(run, summary, limits),
+    markdownEdits(summary),
   ]
 }
 

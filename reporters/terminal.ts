@@ -3,6 +3,7 @@ import type { EvalSummary, StatusReason, Summary } from '../src/analysis/summary
 import { counted, describePlan, describeSpending, listed } from './format.js'
 import { printBreakdown } from './terminal-breakdown.js'
 import { printChange } from './terminal-changes.js'
+import { printEdits } from './terminal-edits.js'
 import { printFindings } from './terminal-findings.js'
 import { MARKS, Page, type Span, type TerminalOptions } from './terminal-page.js'
 import { printScores } from './terminal-scores.js'
@@ -62,6 +63,7 @@ function render(summary: Summary, options: ReportOptions, isLong: boolean): stri
     printScores(page, one)
     printFindings(page, one, summary.reasons, isLong)
     if (one === summary.evals[0]) page.item(MARKS.note, LEGEND, { tone: 'dim' })
+    printEdits(page, one)
     if (isLong) printBreakdown(page, one)
     printSinceLastRun(page, one, options.changes ?? [])
   }

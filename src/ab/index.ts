@@ -1,1 +1,1 @@
-export {}
+export type { AbRuns } from './audit-trail.js'

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { abOutputs } from '../ab/outputs.js'
 import type { Summary } from '../analysis/summary.js'
 import { messageOf } from '../errors.js'
 import { writeAtomically } from './atomic-write.js'
@@ -18,6 +19,7 @@ export async function writeOutputs(dir: string, run: RunData, summary: Summary, 
     'report.short.md': async () =>
       (await import('../../reporters/markdown.js')).renderMarkdown(summary, { short: true }),
     'report.html': async () => (await import('../../reporters/html/report.js')).renderHtml(dir, run, summary, manifest),
+    ...abOutputs(dir, run, summary),
   }
   const failures: string[] = []
   for (const [name, make] of Object.entries(makers)) {

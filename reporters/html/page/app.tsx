@@ -4,6 +4,7 @@ import type { EvalView, ReportData } from '../data.js'
 import { CaseDialog } from './case-dialog.js'
 import { Cases } from './cases.js'
 import { Criteria } from './criteria.js'
+import { Edits } from './edits.js'
 import { hasJudges, Judges } from './judges.js'
 import { RunFacts } from './manifest.js'
 import { Overview, RunOverview } from './overview.js'
@@ -50,8 +51,10 @@ export function App({ report }: { report: ReportData }): VNode {
 function sectionsOf(report: ReportData, view: EvalView | undefined, show: (place: Route) => void): Section[] {
   const run = { id: 'run', title: 'Run', content: <RunFacts report={report} name={view?.summary.name} /> }
   if (!view) return [run]
+  const { ab } = view.summary
   return [
     { id: 'scores', title: 'Scores', content: <Scores view={view} /> },
+    ...(ab ? [{ id: 'edits', title: 'Edits', content: <Edits summary={view.summary} ab={ab} /> }] : []),
     { id: 'trade-offs', title: 'Trade-offs', content: <TradeOffs view={view} /> },
     { id: 'criteria', title: 'Criteria', content: <Criteria view={view} /> },
     { id: 'cases', title: 'Cases', content: <Cases report={report} view={view} show={show} /> },
