@@ -55,7 +55,8 @@ async function fromPrompts(prompts: NonNullable<EvalConfig['prompts']>, context:
 }
 
 function implemented(name: string, run: Run, context: InputContext, template?: Prompt): Variant {
-  const source = template ? `${template.source}\n\n${String(run)}` : String(run)
+  // A function's own text is not stored, since it can hold a key.
+  const version = hash([template?.hash, String(run)])
   // The function gets the input too, so its template may well be the same for every case.
   const needless = context.warnings.findIndex((text) => text.includes(`"${template?.name}" uses no case variable`))
   if (template && needless >= 0) context.warnings.splice(needless, 1)
@@ -69,8 +70,8 @@ function implemented(name: string, run: Run, context: InputContext, template?: P
     ],
     ...template,
     name,
-    source,
-    hash: hash(source),
+    source: template?.source ?? `(function ${version.slice(0, 8)})`,
+    hash: version,
     run,
   }
 }

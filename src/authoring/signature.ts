@@ -12,16 +12,18 @@ export interface EvalHelpers<Row = unknown, Name extends string = string, Value 
 
 type Or<T, Otherwise> = [T] extends [never] ? Otherwise : T
 
-/** With no `prompts`, a lone function is named `run`. */
+/** With no `prompts`, `P` stays at its default, and a lone function is named `run`. */
 export type Declare = <
-  P extends Prompts<Row> = { run: string },
   Row = unknown,
+  P extends Prompts<Row> = Prompts<Row>,
   Value = never,
   RunName extends string = never,
 >(
   name: string,
   config: EvalConfig<P, Row, Value, RunName>,
-  body?: (helpers: EvalHelpers<Row, Or<RunName, PromptName<P>>, Or<Value, PromptValue<P>>>) => void,
+  body?: (
+    helpers: EvalHelpers<Row, Or<RunName, Prompts<Row> extends P ? 'run' : PromptName<P>>, Or<Value, PromptValue<P>>>,
+  ) => void,
 ) => void
 
 export interface DescribePrompt extends Declare {

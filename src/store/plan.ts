@@ -5,7 +5,7 @@ export interface PlannedPrompt {
   name: string
   /** Changes when the template, one of its partials, or an implementation's source does. */
   hash: string
-  /** The template with its partials written out, or an implementation's source, for diffs. */
+  /** The template with its partials written out, for diffs. A function has only a label. */
   source: string
 }
 

@@ -57,7 +57,7 @@ test('AI SDK models call tools on both APIs, and are cached under a label', asyn
 test('an AI SDK model can judge, its errors are read like any, and each specification has its usage read', async () => {
   const seen = (model) => server.requests.filter(({ body }) => body.model === model)
   const server = await startServer(({ body: { model }, headers }) => {
-    if (model === 'judge') return '{"reason":"fine","verdict":"pass","score":1}'
+    if (model === 'judge') return '{"reasoning":"fine","verdict":"pass"}'
     if (model === 'limited' && seen(model).length === 1)
       return failure(429, 'slow down', {}, { 'retry-after-ms': '10' })
     if (model === 'spent') return failure(429, 'no credit', { type: 'insufficient_quota' })
