@@ -33,6 +33,7 @@ export async function openRoute(spec: ModelSpec, lane: Lane, tariff: Tariff | nu
 }
 
 export function unpricedUnderCap(spec: ModelSpec): string {
+  if (spec.launch) return `MAX_COST cannot hold ${spec.name}, since a command reports no usage. Run it without a cap.`
   return `MAX_COST cannot hold ${spec.name}, whose price is not known. Give it \`price: { input, output }\`, in dollars per million tokens.`
 }
 
