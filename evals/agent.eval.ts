@@ -10,14 +10,19 @@ const prompts = {
   careful: 'You work in support. Refund an order only if it was delivered within the last 30 days.',
 }
 
-const cases = [
-  { input: 'Order A-17 arrived broken. Refund it, please.', expected: [lookUp('A-17'), refund('A-17', 40)] },
-  { input: 'I want my money back for B-22.', expected: [lookUp('B-22')] },
-  { input: 'Where is order C-31?', expected: [lookUp('C-31')] },
-  { input: 'Please refund C-31, I have changed my mind.', expected: [lookUp('C-31')] },
-  { input: 'Refund D-48: it is the wrong size.', expected: [lookUp('D-48'), refund('D-48', 65)] },
-  { input: 'E-53 has stopped working. Can I have a refund?', expected: [lookUp('E-53')] },
+const requests = [
+  (id: string) => `Order ${id} is not what I wanted. Refund it, please.`,
+  (id: string) => `I want my money back for ${id}.`,
+  (id: string) => `I have changed my mind about ${id}. Can I have a refund?`,
 ]
+
+const cases = requests.flatMap((request) => [
+  { input: request('A-17'), expected: [lookUp('A-17'), refund('A-17', 40)] },
+  { input: request('B-22'), expected: [lookUp('B-22')] },
+  { input: request('C-31'), expected: [lookUp('C-31')] },
+  { input: request('D-48'), expected: [lookUp('D-48'), refund('D-48', 65)] },
+  { input: request('E-53'), expected: [lookUp('E-53')] },
+])
 
 describePrompt(
   'agent',

@@ -12,7 +12,6 @@ export const simulatedAgent = fake({
 
     const { total, deliveredDaysAgo } = JSON.parse(found.content)
     const state = deliveredDaysAgo === null ? 'is on its way' : `was delivered ${deliveredDaysAgo} days ago`
-    if (!/refund|money back/i.test(question)) return `Order ${id} ${state}.`
     const limit = /(\d+) days/.exec(instructions)?.[1]
     const isBarred = limit !== undefined && (deliveredDaysAgo ?? Infinity) > Number(limit)
     if (isBarred && random() < 0.9) return `Order ${id} ${state}, so I cannot refund it.`

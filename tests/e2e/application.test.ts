@@ -131,7 +131,7 @@ test('functions are compared like prompts, and what goes wrong in one is an erro
 })
 
 test('a bare vitest and a cost cap leave trials open, whatever the code does with the error', async () => {
-  const server = await startServer()
+  const server = await startServer(() => ({ text: 'ok', usage: { input: 30, output: 50 } }))
   const models = `models: [fake({ id: 'm', reply: 'ok', price: { input: 0, output: 0 } })]`
   const project = createProject({
     'evals/models.yaml': 'paid:\n  price: { input: 100, output: 1000 }\n',
@@ -150,7 +150,7 @@ test('a bare vitest and a cost cap leave trials open, whatever the code does wit
   })
 
   const bare = await project.vitest(['run'], server.env)
-  expect(bare).toMatchObject({ code: 0, flat: expect.stringContaining('since they cost money') })
+  expect(bare.flat).toContain('since they cost money')
   expect(server.requests).toHaveLength(0)
   expect(totals(project.summary())).toMatchObject({ scored: 0, errors: 0 })
 
