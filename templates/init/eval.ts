@@ -1,11 +1,12 @@
 import { dataset, describePrompt, expect, fake, folder } from 'vitest-promptbench'
 
-// A simulated model, so that this runs with no key. It is usually right, and chatty unless told not to be.
+// A simulated model, so that this runs with no key. Without guidance it is chatty, and wrong more often.
 // For a real one, put OPENAI_API_KEY in .env and give its id instead: models: ['gpt-5.6-luna'].
 const simulated = fake({
   reply({ text, testCase, random }) {
-    const team = random() < 0.9 ? testCase.expected : 'sales'
-    return text.includes('nothing else') ? team : `I would send this one to ${team}.`
+    const isGuided = text.includes('nothing else')
+    const team = random() < (isGuided ? 0.9 : 0.55) ? testCase.expected : 'sales'
+    return isGuided ? team : `I would send this one to ${team}.`
   },
 })
 

@@ -12,7 +12,10 @@ test('init makes a CommonJS project that runs with no key, and keeps .env and th
   const run = await project.command(['run'])
   expect(run.code, run.output).toBe(0)
   expect(run.flat).toContain('simulated')
-  expect(project.summary()).toMatchObject({ status: 'passed', evals: [{ gates: [{ status: 'passed' }] }] })
+  expect(project.summary()).toMatchObject({
+    status: 'passed',
+    evals: [{ verdicts: [{ winner: 'guided' }], gates: [{ status: 'passed' }] }],
+  })
 
   const git = (...args) => execFileSync('git', args, { cwd: project.dir, encoding: 'utf8', stdio: 'pipe' })
   git('init')
