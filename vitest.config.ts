@@ -14,6 +14,7 @@ export default defineConfig({
       project('browser', 180_000),
       // Checks against public data, in the folder that PROMPTBENCH_SHARED_DATA names.
       project('shared', 180_000),
+      project('install', 600_000),
       project('live', 900_000),
     ],
   },

@@ -1,0 +1,131 @@
+// npm run bench [-- section …]: prints the tables of docs/performance.md. Runs are interleaved, and medians shown.
+import { execFileSync, fork } from 'node:child_process'
+import { once } from 'node:events'
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { cpus, tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { measure, median, watching } from './measure.mjs'
+import * as workloads from './workloads.mjs'
+
+const REPEATS = Number(process.env.BENCH_REPEATS ?? 5)
+const repository = fileURLToPath(new URL('../..', import.meta.url))
+const versionOf = (dir, name) => JSON.parse(readFileSync(join(dir, 'node_modules', name, 'package.json'), 'utf8')).version
+const [ours, others] = ['ours', 'others'].map((name) => join(tmpdir(), 'promptbench-bench', name))
+
+function lay(dir, files) {
+  for (const [name, content] of Object.entries({ 'package.json': '{ "type": "module" }', ...files })) {
+    mkdirSync(dirname(join(dir, name)), { recursive: true })
+    writeFileSync(join(dir, name), content)
+  }
+}
+
+rmSync(ours, { recursive: true, force: true })
+lay(ours, { ...workloads.promptbench, 'node_modules/.keep': '' })
+symlinkSync(repository, join(ours, 'node_modules/vitest-promptbench'))
+symlinkSync(join(repository, 'node_modules/vitest'), join(ours, 'node_modules/vitest'))
+lay(others, workloads.others)
+if (!existsSync(join(others, 'node_modules/vitest-evals'))) {
+  execFileSync('npm', ['install', 'vitest-evals', ...['vitest', 'openai'].map((name) => `${name}@${versionOf(repository, name)}`)], { cwd: others })
+}
+
+const server = fork(fileURLToPath(new URL('server.mjs', import.meta.url)))
+const [port] = await once(server, 'message')
+const VITEST = 'node_modules/vitest/vitest.mjs'
+
+async function run(dir, args, { cases = 20, latency = 0, limit = 0, requests = cases * 60 }) {
+  const result = await measure(dir, args, { CASES: String(cases), OPENAI_API_KEY: 'bench-key', OPENAI_BASE_URL: `http://127.0.0.1:${port}/${latency}/${limit}/v1` })
+  server.send('counts')
+  const [{ answered, refused }] = await once(server, 'message')
+  if (answered !== requests) throw new Error(`${args.join(' ')} made ${answered} requests, not ${requests}.`)
+  return { ...result, refused }
+}
+
+const clear = () => rmSync(join(ours, '.promptbench'), { recursive: true, force: true })
+const warm = (folder, options) => run(ours, [VITEST, 'run', '--project', 'evals', `${folder}/`], options)
+const cold = (folder, options = {}) => (clear(), warm(folder, options))
+const peer = (options = {}) => run(others, [VITEST, 'run', 'peer'], options)
+const bare = (options = {}) => run(others, ['bare.mjs'], options)
+
+async function interleave(repeats, runners) {
+  const samples = Object.keys(runners).map(() => [])
+  for (let round = 0; round < repeats; round++) {
+    for (const [index, runner] of Object.values(runners).entries()) samples[index].push(await runner())
+  }
+  return Object.keys(runners).map((name, index) => {
+    const result = Object.fromEntries(['wall', 'cpu', 'memory', 'refused'].map((key) => [key, median(samples[index].map((sample) => sample[key]))]))
+    console.log(`| ${name} | ${result.wall.toFixed(2)} | ${result.cpu.toFixed(2)} | ${result.memory.toFixed(0)} |`)
+    return result
+  })
+}
+
+const ratios = []
+const hold = (what, value, target) => ratios.push(`| ${what} | ${value.toFixed(2)} | ${target} | ${value <= target ? 'met' : 'missed'} |`)
+
+const sections = {
+  async small() {
+    const [own, cached, rival] = await interleave(REPEATS, {
+      '1,200 trials': () => cold('one'),
+      '1,200 trials, cached': () => warm('one', { requests: 0 }),
+      '1,200 trials, vitest-evals': peer,
+      '1,200 trials, bare SDK loop': bare,
+    })
+    hold('1,200 trials: wall ÷ vitest-evals', own.wall / rival.wall, 0.9)
+    hold('1,200 trials: CPU ÷ vitest-evals', own.cpu / rival.cpu, 0.9)
+    hold('1,200 cached: wall ÷ vitest-evals uncached', cached.wall / rival.wall, 0.7)
+  },
+  async large() {
+    const size = { cases: 200 }
+    const [own, rival] = await interleave(Math.min(REPEATS, 3), {
+      '12,000 trials': () => cold('one', size),
+      '12,000 trials, vitest-evals': () => peer(size),
+      '12,000 trials, bare SDK loop': () => bare(size),
+    })
+    hold('12,000 trials: CPU ÷ vitest-evals', own.cpu / rival.cpu, 0.6)
+    hold('12,000 trials: memory ÷ vitest-evals', own.memory / rival.memory, 0.6)
+  },
+  async huge() {
+    const start = { requests: 12 }
+    const [empty] = await interleave(3, { '12 trials, empty cache': () => cold('start', start) })
+    const [tenth, whole] = await interleave(1, { '12,000 trials, once': () => cold('one', { cases: 200 }), '120,000 trials, once': () => cold('one', { cases: 2000 }) })
+    const [full] = await interleave(3, { '12 trials, 120,000 cached replies': () => warm('start', start) })
+    hold('120,000 trials: wall ÷ 12,000', whole.wall / tenth.wall, 11)
+    hold('120,000 trials: memory in GB', whole.memory / 1000, 1)
+    hold('Start-up: 120,000 cached ÷ empty', full.wall / empty.wall, 1.5)
+  },
+  async latency() {
+    const [one, twenty, limited] = await interleave(Math.min(REPEATS, 3), {
+      '1,200 trials at 200 ms, one file': () => cold('one', { latency: 200 }),
+      '1,200 trials at 200 ms, twenty files': () => cold('twenty', { latency: 200 }),
+      '1,200 trials at 200 ms, limited to 100 a second': () => cold('one', { latency: 200, limit: 100 }),
+    })
+    hold('At 200 ms, one file: wall ÷ ideal (3.75 s)', one.wall / 3.75, 1.3)
+    hold('At 200 ms, twenty files: wall ÷ ideal', twenty.wall / 3.75, 1.3)
+    hold('Rate-limited: wall ÷ ideal (12 s)', limited.wall / 12, 1.25)
+    hold('Rate-limited: share of requests refused', limited.refused / (1200 + limited.refused), 0.1)
+  },
+  async watch() {
+    clear()
+    const own = await watching(ours, [VITEST, 'watch', '--project', 'evals', 'watch/'], /Run \.promptbench/)
+    const plain = await watching(others, [VITEST, 'watch', 'trivial'], /Waiting for file changes/)
+    const seconds = [[], []]
+    for (let round = 0; round < REPEATS + 2; round++) {
+      seconds[0].push(await own.save('watch/prompt.md', '!'))
+      seconds[1].push(await plain.save('trivial.test.ts', '//\n'))
+    }
+    own.stop()
+    plain.stop()
+    const [evalSeconds, testSeconds] = seconds.map(median)
+    console.log(`| Watch, save to verdict, 200 simulated trials | ${evalSeconds.toFixed(2)} | | |\n| Watch, a trivial test | ${testSeconds.toFixed(2)} | | |`)
+    hold('Watch: eval ÷ trivial test', evalSeconds / testSeconds, 2)
+  },
+}
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : [...Object.keys(sections), 'micro']
+console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.versions.node}, Vitest ${versionOf(repository, 'vitest')}, vitest-evals ${versionOf(others, 'vitest-evals')}\n`)
+console.log('| Work | Wall s | CPU s | MB |\n|---|--:|--:|--:|')
+for (const name of chosen) await sections[name]?.()
+console.log(['\n| Measure | Result | Target, at most | |\n|---|--:|--:|---|', ...ratios].join('\n'))
+server.disconnect()
+clear()
+if (chosen.includes('micro')) await import('./micro.mjs')

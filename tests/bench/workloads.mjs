@@ -1,0 +1,86 @@
+// The same work three ways: 2 models × 6 prompts × CASES cases × 5 trials, with three checks on each reply.
+
+const SHARED = `
+const models = ['m1', 'm2']
+const policy = 'Unused goods are refunded in full within thirty days of delivery. '.repeat(15)
+const styles = [...'abcdef'].map((name) => ({ name, lead: 'Style ' + name + '. ' + policy }))
+const casesFrom = (first, count) =>
+  Array.from({ length: count }, (_, n) => ({ id: 'c' + (first + n), input: { request: 'Please refund order ' + (first + n) }, expected: 'approve' }))
+`
+
+const SDK = `
+import OpenAI from 'openai'
+const client = new OpenAI()
+const ask = async (model, content) => (await client.chat.completions.create({ model, messages: [{ role: 'user', content }] })).choices[0].message.content
+const checks = {
+  decision: (text, expected) => JSON.parse(text).decision === expected,
+  fact: (text) => text.includes('full refund'),
+  'no apology': (text) => !/sorry/i.test(text),
+}
+const trials = casesFrom(0, Number(process.env.CASES)).flatMap((testCase) =>
+  models.flatMap((model) => styles.flatMap((style) => [0, 1, 2, 3, 4].map((trial) => ({ testCase, model, style, trial })))),
+)
+`
+
+const BLOCKS = `
+  trial('decision', ({ reply, expected }) => expect(reply.json().decision).toBe(expected))
+  trial('fact', ({ reply }) => expect(reply.text).toContain('full refund'))
+  trial('no apology', ({ reply }) => expect(reply.text).not.toMatch(/sorry/i))
+`
+
+const ours = (name, parts) => `
+import { describePrompt, expect, fake, file, openai } from 'vitest-promptbench'
+${SHARED}
+describePrompt('${name}', {
+  prompts: Object.fromEntries(styles.map(({ name, lead }) => [name, lead + '{{ request }}'])),
+  models: models.map((id) => openai(id, { price: { input: 1, output: 4 } })),
+  ${parts}
+}, ({ trial }) => {${BLOCKS}})
+`
+
+export const promptbench = {
+  'vitest.config.ts': `import { promptbench } from 'vitest-promptbench/plugin'\nexport default { plugins: [promptbench({ concurrency: 64 })] }`,
+  'one/bench.eval.ts': ours('bench', 'cases: casesFrom(0, Number(process.env.CASES))'),
+  ...Object.fromEntries(Array.from({ length: 20 }, (_, n) => [`twenty/${n}.eval.ts`, ours(`bench ${n}`, `cases: casesFrom(${n}, 1)`)])),
+  'start/start.eval.ts': ours('start', 'cases: casesFrom(-Date.now(), 1), trials: 1'),
+  'watch/prompt.md': 'Answer {{ request }}',
+  'watch/watch.eval.ts': ours(
+    'watch',
+    `prompts: { a: file('prompt.md'), b: 'Reply to {{ request }}' }, cases: casesFrom(0, 20), models: [fake({ reply: '{"decision":"approve"}' })]`,
+  ),
+}
+
+export const others = {
+  'bare.mjs': `${SHARED}${SDK}
+let passed = 0
+const queue = trials.values()
+await Promise.all(Array.from({ length: 64 }, async () => {
+  for (const { testCase, model, style } of queue) {
+    const text = await ask(model, style.lead + testCase.input.request)
+    for (const check of Object.values(checks)) passed += check(text, testCase.expected)
+  }
+}))
+process.exitCode = passed === trials.length * 3 ? 0 : 1
+`,
+  'vitest.config.ts': `export default { test: { maxConcurrency: 64, sequence: { concurrent: true }, testTimeout: 600000 } }`,
+  'peer.test.ts': `
+import { createHarness, createJudge, describeEval } from 'vitest-evals'
+${SHARED}${SDK}
+const harness = createHarness({
+  name: 'bench',
+  async run({ input: { model, content } }) {
+    const output = await ask(model, content)
+    return { output, usage: {}, events: [{ type: 'message', role: 'user', content }, { type: 'message', role: 'assistant', content: output }] }
+  },
+})
+const judges = Object.entries(checks).map(([name, check]) => createJudge(name, ({ input, output }) => ({ score: Number(check(output, input.expected)) })))
+describeEval('bench', { harness, judges, judgeThreshold: 1 }, (it) => {
+  for (const { testCase, model, style, trial } of trials) {
+    it([testCase.id, style.name, model, trial].join(' '), async ({ run }) => {
+      await run({ model, content: style.lead + testCase.input.request, expected: testCase.expected })
+    })
+  }
+})
+`,
+  'trivial.test.ts': `import { expect, test } from 'vitest'\ntest('sum', () => expect(1 + 1).toBe(2))\n`,
+}
