@@ -47,7 +47,9 @@ export function renderEstimates(
   )
   page.item(
     MARKS.passed,
-    toBuy.length === 0 ? 'Nothing would be bought.' : `${requests} would be sent to real models, ${cost}.`,
+    toBuy.length === 0
+      ? 'None of the requests counted here would be bought.'
+      : `${requests} would be sent to real models, ${cost}.`,
   )
   const bases = [...new Set(toBuy.map(({ outputBasis }) => BASES[outputBasis]))]
   if (bases.length > 0)

@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { writeFileSync } from 'atomically'
+import { writeAtomically } from '../store/atomic-write.js'
 import { hash } from '../hash.js'
 import { storeDir } from '../store/folders.js'
 import { FORMAT_VERSION } from '../store/format.js'
@@ -30,6 +30,6 @@ export function writeWorkspace(root: string, inputs: AbInputs): { config: string
     [`${stem}.json`]: `${JSON.stringify({ formatVersion: FORMAT_VERSION, ...inputs }, null, 2)}\n`,
   }
   mkdirSync(dirname(stem), { recursive: true })
-  for (const [path, text] of Object.entries(files)) writeFileSync(path, text, { fsync: false })
+  for (const [path, text] of Object.entries(files)) writeAtomically(path, text)
   return { config, evalFile }
 }

@@ -1,5 +1,5 @@
 import { writeSync } from 'node:fs'
-import type { Reporter, SerializedError, TestModule, TestSpecification } from 'vitest/node'
+import type { Reporter, SerializedError, TestModule, TestSpecification, Vitest } from 'vitest/node'
 import { renderEstimates } from '../../reporters/estimates.js'
 import { renderTerminal } from '../../reporters/terminal.js'
 import { exitsNonZero } from '../analysis/status.js'
@@ -15,9 +15,6 @@ import { PROJECT } from './project.js'
 import { addRelatedEvals } from './related.js'
 import type { Session } from './session.js'
 import { WatchHistory } from './watch-history.js'
-
-/** `atomically` answers a signal by raising it again, so the process then dies with no `exit` event. */
-const ENDINGS = ['exit', 'SIGINT', 'SIGTERM', 'SIGHUP'] as NodeJS.Signals[]
 
 /** Opens and closes each round, and prints its result. */
 export class EvalReporter implements Reporter {
@@ -48,7 +45,7 @@ export class EvalReporter implements Reporter {
     if (this.isListening || module.project.name !== PROJECT) return
     this.isListening = true
     this.session.vitest.onCancel(() => this.session.cancel('The run was cancelled.'))
-    for (const ending of ENDINGS) process.prependListener(ending, this.onExit)
+    process.once('exit', this.onExit)
     if (!this.session.job.quiet) this.progress.start()
   }
 
@@ -69,9 +66,9 @@ export class EvalReporter implements Reporter {
           round.estimates.length > 0 ? renderEstimates(round.estimates, settings.options.maxCost, terminalStyle()) : '',
           ...problems.map(plain),
         ]
-    for (const ending of ENDINGS) process.off(ending, this.onExit)
+    process.off('exit', this.onExit)
     const text = [...report, ...[...round.hints].map((hint) => ` ${plain(hint)}`)].filter(Boolean).join('\n')
-    if (text && !session.job.quiet) this.print(`${text}\n`)
+    if (text && !session.job.quiet) session.vitest.logger[isStdoutTaken(session.vitest) ? 'error' : 'log'](`${text}\n`)
   }
 
   private async finish(run: LiveRun, problems: string[]): Promise<string[]> {
@@ -89,24 +86,8 @@ export class EvalReporter implements Reporter {
     ]
   }
 
-  /** A reporter that writes a machine's format to standard output must have it to itself. */
-  private print(text: string): void {
-    const { config, logger } = this.session.vitest
-    const takesStdout = config.reporters.some((reporter) => {
-      const [name, options] = Array.isArray(reporter) ? (reporter as [string, { outputFile?: string }]) : []
-      const file = typeof config.outputFile === 'object' ? config.outputFile[name ?? ''] : config.outputFile
-      return (
-        name !== undefined &&
-        (name.startsWith('tap') || (['json', 'junit'].includes(name) && !file && !options?.outputFile))
-      )
-    })
-    if (takesStdout) logger.error(text)
-    else logger.log(text)
-  }
-
   /** Ctrl-C in `vitest run` fires nothing else. */
   private readonly onExit = (): void => {
-    for (const ending of ENDINGS) process.off(ending, this.onExit)
     const { run, summary } = this.session.round
     if (!run || summary) return
     this.progress.stop()
@@ -118,4 +99,17 @@ export class EvalReporter implements Reporter {
 
 function resumeHint(run: LiveRun): string {
   return ` To finish it, run the same command, or: npx promptbench resume ${run.data.id}`
+}
+
+/** A reporter that writes a machine's format to standard output must have it to itself. */
+function isStdoutTaken({ config, version }: Vitest): boolean {
+  return config.reporters.some((reporter) => {
+    if (!Array.isArray(reporter)) return false
+    const [name, { outputFile, stdout = version.startsWith('4.') }] = reporter as [
+      string,
+      { outputFile?: string; stdout?: boolean },
+    ]
+    const file = outputFile ?? (typeof config.outputFile === 'object' ? config.outputFile[name] : config.outputFile)
+    return name.startsWith('tap') || (['json', 'junit'].includes(name) && stdout && !file)
+  })
 }

@@ -7,13 +7,13 @@ import type { Manifest } from './manifest.js'
 import type { RunData } from './run-data.js'
 
 export function writeSummary(dir: string, summary: Summary): void {
-  save(join(dir, 'summary.json'), `${JSON.stringify(summary, null, 2)}\n`)
+  writeAtomically(join(dir, 'summary.json'), summaryJson(summary))
 }
 
 /** Writes the files that derive from the journal. Gives a message for each that fails, and still writes the others. */
 export async function writeOutputs(dir: string, run: RunData, summary: Summary, manifest: Manifest): Promise<string[]> {
   const makers: Record<string, () => string | Uint8Array | Promise<string | Uint8Array>> = {
-    'summary.json': () => `${JSON.stringify(summary, null, 2)}\n`,
+    'summary.json': () => summaryJson(summary),
     'results.sqlite': async () => (await import('./sqlite.js')).renderSqlite(run, summary),
     'report.md': async () => (await import('../../reporters/markdown.js')).renderMarkdown(summary),
     'report.short.md': async () =>
@@ -24,7 +24,7 @@ export async function writeOutputs(dir: string, run: RunData, summary: Summary, 
   const failures: string[] = []
   for (const [name, make] of Object.entries(makers)) {
     try {
-      save(join(dir, name), await make())
+      writeAtomically(join(dir, name), await make())
     } catch (error) {
       failures.push(
         `${join(dir, name)} could not be written (${messageOf(error)}). \`promptbench report\` makes it again from the journal.`,
@@ -34,7 +34,6 @@ export async function writeOutputs(dir: string, run: RunData, summary: Summary, 
   return failures
 }
 
-/** Atomic, but not synced to disk: these files can be made again. */
-function save(path: string, content: string | Uint8Array): void {
-  writeAtomically(path, content)
+function summaryJson(summary: Summary): string {
+  return `${JSON.stringify(summary, null, 2)}\n`
 }

@@ -11,7 +11,8 @@ export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(va
 function notePeaks(pid, peaks) {
   try {
     peaks.set(pid, Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024)
-    for (const child of readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? []) notePeaks(child, peaks)
+    for (const child of readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [])
+      notePeaks(child, peaks)
   } catch {
     // The process has just ended.
   }
@@ -20,7 +21,11 @@ function notePeaks(pid, peaks) {
 /** Seconds of wall and CPU time, and the sum of the processes' peak memory in MB. */
 export async function measure(cwd, args, env) {
   const startedAt = performance.now()
-  const child = spawn('bash', ['-c', '"$@" >output.log 2>&1; code=$?; times; exit $code', '-', process.execPath, ...args], { cwd, env: { ...ENV, ...env } })
+  const child = spawn(
+    'bash',
+    ['-c', '"$@" >output.log 2>&1; code=$?; times; exit $code', '-', process.execPath, ...args],
+    { cwd, env: { ...ENV, ...env } },
+  )
   const peaks = new Map()
   const timer = setInterval(notePeaks, 40, child.pid, peaks)
   let times = ''
@@ -28,7 +33,8 @@ export async function measure(cwd, args, env) {
   const [code] = await once(child, 'close')
   const wall = (performance.now() - startedAt) / 1000
   clearInterval(timer)
-  if (code !== 0) throw new Error(`${args.join(' ')} failed:\n${readFileSync(`${cwd}/output.log`, 'utf8').slice(-3000)}`)
+  if (code !== 0)
+    throw new Error(`${args.join(' ')} failed:\n${readFileSync(`${cwd}/output.log`, 'utf8').slice(-3000)}`)
   peaks.delete(child.pid)
   const sum = (values) => values.reduce((total, value) => total + value, 0)
   const cpu = sum([...times.matchAll(/(\d+)m([\d.]+)s/g)].map(([, minutes, seconds]) => minutes * 60 + Number(seconds)))

@@ -15,9 +15,11 @@ const cases = await loadCases(dataset('datasets/refunds.jsonl'), context)
 
 // Inputs differ from call to call, since equal ones are remembered.
 let turn = 0
-const explanation = () => `Order ${turn++} arrived twelve days ago and is unused, so the 30-day policy gives a full refund.`
+const explanation = () =>
+  `Order ${turn++} arrived twelve days ago and is unused, so the 30-day policy gives a full refund.`
 const reply = () => JSON.stringify({ decision: 'approve', explanation: explanation() })
-const matrix = () => Array.from({ length: 20 }, () => Array.from({ length: 5 }, () => Math.round(Math.random() * 4) / 4))
+const matrix = () =>
+  Array.from({ length: 20 }, () => Array.from({ length: 5 }, () => Math.round(Math.random() * 4) / 4))
 
 const bench = new Bench({ time: 300 })
   .add('toMatchDecision', () => toMatchDecision(reply(), 'approve'))

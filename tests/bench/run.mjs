@@ -10,7 +10,8 @@ import * as workloads from './workloads.mjs'
 
 const REPEATS = Number(process.env.BENCH_REPEATS ?? 5)
 const repository = fileURLToPath(new URL('../..', import.meta.url))
-const versionOf = (dir, name) => JSON.parse(readFileSync(join(dir, 'node_modules', name, 'package.json'), 'utf8')).version
+const versionOf = (dir, name) =>
+  JSON.parse(readFileSync(join(dir, 'node_modules', name, 'package.json'), 'utf8')).version
 const [ours, others] = ['ours', 'others'].map((name) => join(tmpdir(), 'promptbench-bench', name))
 
 function lay(dir, files) {
@@ -26,7 +27,11 @@ symlinkSync(repository, join(ours, 'node_modules/vitest-promptbench'))
 symlinkSync(join(repository, 'node_modules/vitest'), join(ours, 'node_modules/vitest'))
 lay(others, workloads.others)
 if (!existsSync(join(others, 'node_modules/vitest-evals'))) {
-  execFileSync('npm', ['install', 'vitest-evals', ...['vitest', 'openai'].map((name) => `${name}@${versionOf(repository, name)}`)], { cwd: others })
+  execFileSync(
+    'npm',
+    ['install', 'vitest-evals', ...['vitest', 'openai'].map((name) => `${name}@${versionOf(repository, name)}`)],
+    { cwd: others },
+  )
 }
 
 const server = fork(fileURLToPath(new URL('server.mjs', import.meta.url)))
@@ -34,7 +39,11 @@ const [port] = await once(server, 'message')
 const VITEST = 'node_modules/vitest/vitest.mjs'
 
 async function run(dir, args, { cases = 20, latency = 0, limit = 0, requests = cases * 60 }) {
-  const result = await measure(dir, args, { CASES: String(cases), OPENAI_API_KEY: 'bench-key', OPENAI_BASE_URL: `http://127.0.0.1:${port}/${latency}/${limit}/v1` })
+  const result = await measure(dir, args, {
+    CASES: String(cases),
+    OPENAI_API_KEY: 'bench-key',
+    OPENAI_BASE_URL: `http://127.0.0.1:${port}/${latency}/${limit}/v1`,
+  })
   server.send('counts')
   const [{ answered, refused }] = await once(server, 'message')
   if (answered !== requests) throw new Error(`${args.join(' ')} made ${answered} requests, not ${requests}.`)
@@ -53,14 +62,17 @@ async function interleave(repeats, runners) {
     for (const [index, runner] of Object.values(runners).entries()) samples[index].push(await runner())
   }
   return Object.keys(runners).map((name, index) => {
-    const result = Object.fromEntries(['wall', 'cpu', 'memory', 'refused'].map((key) => [key, median(samples[index].map((sample) => sample[key]))]))
+    const result = Object.fromEntries(
+      ['wall', 'cpu', 'memory', 'refused'].map((key) => [key, median(samples[index].map((sample) => sample[key]))]),
+    )
     console.log(`| ${name} | ${result.wall.toFixed(2)} | ${result.cpu.toFixed(2)} | ${result.memory.toFixed(0)} |`)
     return result
   })
 }
 
 const ratios = []
-const hold = (what, value, target) => ratios.push(`| ${what} | ${value.toFixed(2)} | ${target} | ${value <= target ? 'met' : 'missed'} |`)
+const hold = (what, value, target) =>
+  ratios.push(`| ${what} | ${value.toFixed(2)} | ${target} | ${value <= target ? 'met' : 'missed'} |`)
 
 const sections = {
   async small() {
@@ -87,7 +99,10 @@ const sections = {
   async huge() {
     const start = { requests: 12 }
     const [empty] = await interleave(3, { '12 trials, empty cache': () => cold('start', start) })
-    const [tenth, whole] = await interleave(1, { '12,000 trials, once': () => cold('one', { cases: 200 }), '120,000 trials, once': () => cold('one', { cases: 2000 }) })
+    const [tenth, whole] = await interleave(1, {
+      '12,000 trials, once': () => cold('one', { cases: 200 }),
+      '120,000 trials, once': () => cold('one', { cases: 2000 }),
+    })
     const [full] = await interleave(3, { '12 trials, 120,000 cached replies': () => warm('start', start) })
     hold('120,000 trials: wall ÷ 12,000', whole.wall / tenth.wall, 11)
     hold('120,000 trials: memory in GB', whole.memory / 1000, 1)
@@ -116,13 +131,17 @@ const sections = {
     own.stop()
     plain.stop()
     const [evalSeconds, testSeconds] = seconds.map(median)
-    console.log(`| Watch, save to verdict, 200 simulated trials | ${evalSeconds.toFixed(2)} | | |\n| Watch, a trivial test | ${testSeconds.toFixed(2)} | | |`)
+    console.log(
+      `| Watch, save to verdict, 200 simulated trials | ${evalSeconds.toFixed(2)} | | |\n| Watch, a trivial test | ${testSeconds.toFixed(2)} | | |`,
+    )
     hold('Watch: eval ÷ trivial test', evalSeconds / testSeconds, 2)
   },
 }
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : [...Object.keys(sections), 'micro']
-console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.versions.node}, Vitest ${versionOf(repository, 'vitest')}, vitest-evals ${versionOf(others, 'vitest-evals')}\n`)
+console.log(
+  `${cpus().length} × ${cpus()[0].model}, Node ${process.versions.node}, Vitest ${versionOf(repository, 'vitest')}, vitest-evals ${versionOf(others, 'vitest-evals')}\n`,
+)
 console.log('| Work | Wall s | CPU s | MB |\n|---|--:|--:|--:|')
 for (const name of chosen) await sections[name]?.()
 console.log(['\n| Measure | Result | Target, at most | |\n|---|--:|--:|---|', ...ratios].join('\n'))

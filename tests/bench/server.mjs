@@ -3,7 +3,8 @@ import { createServer } from 'node:http'
 
 const content = JSON.stringify({
   decision: 'approve',
-  explanation: 'The order was delivered twelve days ago and is unused, so the thirty-day policy gives a full refund to the card.',
+  explanation:
+    'The order was delivered twelve days ago and is unused, so the thirty-day policy gives a full refund to the card.',
 })
 const reply = JSON.stringify({
   id: 'bench',
@@ -16,7 +17,8 @@ let counts = { answered: 0, refused: 0 }
 const arrivals = []
 
 const server = createServer((request, response) => {
-  const send = (status, body, headers) => response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(body)
+  const send = (status, body, headers) =>
+    response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(body)
   request.resume().on('end', () => {
     const [latency, limit] = request.url.split('/').slice(1, 3).map(Number)
     const now = performance.now()

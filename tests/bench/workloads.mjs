@@ -41,7 +41,9 @@ describePrompt('${name}', {
 export const promptbench = {
   'vitest.config.ts': `import { promptbench } from 'vitest-promptbench/plugin'\nexport default { plugins: [promptbench({ concurrency: 64 })] }`,
   'one/bench.eval.ts': ours('bench', 'cases: casesFrom(0, Number(process.env.CASES))'),
-  ...Object.fromEntries(Array.from({ length: 20 }, (_, n) => [`twenty/${n}.eval.ts`, ours(`bench ${n}`, `cases: casesFrom(${n}, 1)`)])),
+  ...Object.fromEntries(
+    Array.from({ length: 20 }, (_, n) => [`twenty/${n}.eval.ts`, ours(`bench ${n}`, `cases: casesFrom(${n}, 1)`)]),
+  ),
   'start/start.eval.ts': ours('start', 'cases: casesFrom(-Date.now(), 1), trials: 1'),
   'watch/prompt.md': 'Answer {{ request }}',
   'watch/watch.eval.ts': ours(
