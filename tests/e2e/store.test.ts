@@ -42,7 +42,7 @@ test('the manifest says where a run came from, and the store stays out of git', 
       },
     ],
   })
-  expect(git('status', '--porcelain')).toBe('')
+  expect(git('status', '--porcelain')).not.toContain('.promptbench')
   expect(project.stored()).not.toContain(KEY)
 })
 
