@@ -2,10 +2,9 @@ import type { Case } from '../inputs/cases.js'
 import { addFault, type InputContext } from '../inputs/context.js'
 import { compilePrompt, type Prompt } from '../inputs/template.js'
 import { quoted } from '../inputs/values.js'
-import type { EvalPlan } from '../store/plan.js'
 import { splitEdits } from './edits.js'
 import { fromLiteral } from './literal.js'
-import type { AbRequest, PlannedEdit } from './plan.js'
+import type { AbRequest, PlannedAb, PlannedEdit } from './plan.js'
 
 /** The prompts that stand in for an eval's own: A, B and, to explain their gap, two copies for each edit. */
 export function ablate(
@@ -13,7 +12,7 @@ export function ablate(
   own: Prompt[],
   cases: Case[],
   context: InputContext,
-): { prompts: Prompt[]; plan?: Pick<EvalPlan, 'ab' | 'gates' | 'pairs'> } {
+): { prompts: Prompt[]; ab?: PlannedAb } {
   if (context.faults.length > 0) return { prompts: own }
   const [a, b] = [request.a, request.b].map((name) => {
     const prompt = own.find((one) => one.name === name)
@@ -56,6 +55,5 @@ export function ablate(
   })
   const { explain, maxEdits, origins = { a: a.file, b: b.file } } = request
   const ab = { eval: request.eval, a: a.name, b: b.name, explain, maxEdits, origins, edits, merged: split.merged }
-  // Gates and pairwise judges speak of the eval's own prompts.
-  return { prompts, plan: { ab, gates: [], pairs: [] } }
+  return { prompts, ab }
 }

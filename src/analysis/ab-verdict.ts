@@ -18,7 +18,7 @@ interface Findings {
 }
 
 /** The copies that test an edit are no rivals of A and B. */
-export function contestants({ ab }: EvalPlan, cells: AnalyzedCell[]): AnalyzedCell[] {
+export function contestants({ ab }: EvalPlan, cells: readonly AnalyzedCell[]): readonly AnalyzedCell[] {
   return ab ? cells.filter(({ summary }) => [ab.a, ab.b].includes(summary.prompt)) : cells
 }
 
@@ -65,7 +65,7 @@ export function decideAb(plan: EvalPlan, cells: AnalyzedCell[], general: Finding
   }
 }
 
-function sendAlike([a, b]: AnalyzedCell[]): boolean {
+function sendAlike([a, b]: readonly AnalyzedCell[]): boolean {
   if (!a || !b) return false
   const others = exchangesOf(b)
   return exchangesOf(a).every((exchange, row) => exchange !== '' && exchange === others[row])

@@ -1,4 +1,5 @@
 import type { EvalPlan } from '../store/plan.js'
+import { contestants } from './ab-verdict.js'
 import type { AnalyzedCell } from './cell.js'
 import { sortedUnique, sumOf } from './collections.js'
 import { whyNotRun, whyPending } from './completeness.js'
@@ -14,7 +15,7 @@ type Draft = [kind: Caveat['kind'], level: Caveat['level'], message: string | fa
 export function caveatsOf(plan: EvalPlan, findings: Findings, cells: readonly AnalyzedCell[]): Caveat[] {
   const drafts = [...aboutData(plan, findings, cells), ...aboutJudges(plan, findings), aboutGating(findings)]
   const caveats = drafts.flatMap(([kind, level, message]) => (message ? { kind, level, message } : []))
-  const all = [...caveats, ...outcomeCaveats(cells, findings.verdicts)]
+  const all = [...caveats, ...outcomeCaveats(contestants(plan, cells), findings.verdicts)]
   return [...all.filter(({ level }) => level === 'warning'), ...all.filter(({ level }) => level === 'note')]
 }
 

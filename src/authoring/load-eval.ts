@@ -63,6 +63,8 @@ export async function loadEval(
   const settings = await link.host.ask('settings')
   const { root, shard, ab: request } = settings
   if ((request?.eval ?? name) !== name) return { state: 'skipped', why: 'another eval is being explained' }
+  // They speak of the eval's own prompts, which an explanation replaces.
+  if (request) Object.assign(declared, { gates: [], pairwise: [] })
   const file = relative(root, path).replaceAll('\\', '/')
   const context: InputContext = { root, dir: dirname(path), file, faults: [], warnings: [], read: new Set() }
   const resolver = new ModelResolver(link, settings, context)
@@ -86,7 +88,7 @@ export async function loadEval(
   if (config.parity) checkParity(ownPrompts, config.parity, context)
   if (request?.explain && ownPrompts.some(({ name, run }) => run && [request.a, request.b].includes(name)))
     context.faults.push(`${file}: only templates can be explained edit by edit, and these are functions.`)
-  const { prompts: compared, plan: abPlan } = request
+  const { prompts: compared, ab } = request
     ? (await import('../ab/ablate.js')).ablate({ ...request, eval: name }, ownPrompts, allCases, context)
     : { prompts: ownPrompts }
   const allPrompts = underRun(compared, config, context)
@@ -96,7 +98,7 @@ export async function loadEval(
   const hasCode = hasHandlers(config) || allPrompts.some(({ run }) => run)
   const runsCode = hasCode || models.some(({ spec }) => !spec.cacheable)
   const whole = makePlan({ ...filtered, name, config, declared, models, runsCode }, settings, context)
-  Object.assign(whole, abPlan)
+  if (ab) whole.ab = ab
   const planned = allPrompts.length * allCases.length * whole.models.reduce((sum, { trials }) => sum + trials, 0)
   if (planned > MAX_PLANNED_TRIALS) {
     context.faults.push(

@@ -146,7 +146,7 @@ const cases = Array.from({ length: 6 }, (_, n) => ({ input: { n } }))
 const prompts = { old: file('old.md'), new: file('new.md'), third: '{{ n }}' }
 describePrompt('demo', { prompts, models, cases, rubric: 'rubric.yaml' }, () => {
   trial('short', ({ reply }) => expect(reply.text).toHaveLength(2))
-  pairwise('duel', { model: fake({ reply: 'no verdict' }), criteria: 'Better.' })
+  pairwise('duel', { model: fake({ reply: 'no verdict' }), criteria: 'Better.', against: 'third' })
   gate('never', () => expect(1).toBe(2))
 })
 describePrompt('other', { prompts: { p: '{{ n }}' }, models, cases, rubric: 'rubric.yaml' })`,
