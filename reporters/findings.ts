@@ -50,6 +50,14 @@ export function caveatFindings(summary: EvalSummary): Finding[] {
   ]
 }
 
+export function pairwiseFindings(summary: EvalSummary): Finding[] {
+  return summary.pairwise.map(({ judge, simulated, model, reason }) => ({
+    mark: 'note',
+    title: `Judge ${judge}${simulated ? ' (simulated)' : ''} · ${modelTitle(summary, model)}`,
+    text: reason,
+  }))
+}
+
 function baselineFindings(summary: EvalSummary): Finding[] {
   const alike = groupBy(summary.regressions, ({ status, reason }) => `${status}\0${reason}`)
   return [...alike.values()].map((group) => {

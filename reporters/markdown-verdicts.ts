@@ -1,6 +1,6 @@
 import type { EvalSummary, Summary, Verdict } from '../src/analysis/summary.js'
 import { changeTitle } from './captions.js'
-import { caveatFindings, type Finding, gateFindings } from './findings.js'
+import { caveatFindings, type Finding, gateFindings, pairwiseFindings } from './findings.js'
 import {
   formatCost,
   formatCount,
@@ -34,7 +34,8 @@ export const MARKS: Record<Finding['mark'], string> = {
 
 export function findingList(findings: Finding[], { items, characters }: Limits): string {
   const lines = findings.slice(0, items).map(({ mark, title, text }) => {
-    const name = title && `**${escapeMarkdown(title, characters)}**${mark === 'warning' ? '' : ` (${mark})`}`
+    const name =
+      title && `**${escapeMarkdown(title, characters)}**${mark === 'warning' || mark === 'note' ? '' : ` (${mark})`}`
     return `- ${MARKS[mark]} ${[name, escapeMarkdown(text, characters)].filter(Boolean).join(': ')}`
   })
   if (findings.length > items) lines.push(`- and ${formatCount(findings.length - items)} more`)
@@ -47,7 +48,6 @@ export function verdictBlocks(run: Summary, summary: EvalSummary, limits: Limits
   const sentences = [
     ...summary.verdicts.map(({ model, reason }) => [onModel(model), reason] as const),
     ...(summary.acrossModels ? [['Across models', summary.acrossModels.reason] as const] : []),
-    ...summary.pairwise.map(({ judge, model, reason }) => [`Judge ${judge} on ${onModel(model)}`, reason] as const),
   ]
   const said = (text: string): string => escapeMarkdown(text, limits.characters)
   return [
@@ -57,6 +57,7 @@ export function verdictBlocks(run: Summary, summary: EvalSummary, limits: Limits
     ...summary.verdicts.map((verdict) =>
       blocks(`### Scores on ${said(onModel(verdict.model))}`, markdownTable(scoreTable(summary, verdict), limits.rows)),
     ),
+    section('### Head to head', findingList(pairwiseFindings(summary), limits)),
     section('### Change from the baseline', markdownTable(baselineTable(summary), limits.rows)),
   ]
 }

@@ -4,7 +4,7 @@ import { Evidence } from '../../src/store/evidence.js'
 import type { Manifest } from '../../src/store/manifest.js'
 import type { PairRecord } from '../../src/store/records.js'
 import { type EvalData, type RunData, trialKey } from '../../src/store/run-data.js'
-import { caveatFindings, evalStatus, gateFindings, runFindings } from '../findings.js'
+import { caveatFindings, evalStatus, gateFindings, pairwiseFindings, runFindings } from '../findings.js'
 import { describePlan, describeSpending, rankedCells } from '../format.js'
 import * as tables from '../tables.js'
 import type { EvalView, ReportData, ShownTrial } from './data.js'
@@ -41,6 +41,7 @@ function viewOf(run: Summary, summary: EvalSummary, { plan }: EvalData): EvalVie
     plan: describePlan(summary),
     gates: gateFindings(run, summary),
     caveats: caveatFindings(summary),
+    pairwise: pairwiseFindings(summary),
     modelTables: summary.verdicts.map(({ model }) => ({
       use: tables.useTable(summary, model),
       stability: tables.stabilityTable(summary, model),

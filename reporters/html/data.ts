@@ -32,6 +32,7 @@ export interface EvalView {
   plan: string
   gates: Finding[]
   caveats: Finding[]
+  pairwise: Finding[]
   /** In the order of `summary.verdicts`. */
   modelTables: Record<'use' | 'stability' | 'pairedUse', Table>[]
   tables: Record<'judged' | 'pairwise' | 'bias' | 'agreement', Table>

@@ -67,7 +67,7 @@ function describePair(pair: PairRecord): string {
   const choice = (side: PairRecord['inOrder']): string =>
     side === null ? 'no verdict' : side === 'tie' ? 'a tie' : pair[side]
   const judge = `${pair.judge}${pair.judgeModel.simulated ? ' (simulated)' : ''}`
-  return `Judge ${judge}, ${pair.a} against ${pair.b}: ${choice(pair.inOrder)}; swapped, ${choice(pair.swapped)}`
+  return `Judge ${judge}, ${pair.a} or ${pair.b}? First ${choice(pair.inOrder)}; in the other order, ${choice(pair.swapped)}`
 }
 
 function rounded(value: number | null | undefined): number | undefined {

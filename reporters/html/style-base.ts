@@ -94,6 +94,10 @@ summary { color: var(--accent); font-size: 13px; width: fit-content; max-width: 
 .verdict h2 { margin: 8px 0 6px; font-size: 23px }
 .verdict.won h2 { color: var(--accent) }
 .verdict p { max-width: 90ch }
+.failures { margin-top: 24px; padding: 16px 20px 18px; border-radius: 10px; background: color-mix(in srgb, var(--bad) 6%, var(--card)); border: 1px solid color-mix(in srgb, var(--bad) 30%, var(--line)) }
+.failures h3 { color: var(--bad) }
+.failures .findings strong + span { color: var(--ink) }
+.failures + .verdicts { margin-top: 16px }
 .remark { margin-top: 14px }
 .checks { margin-top: 28px; row-gap: 24px }
 .findings li { display: flex; gap: 10px; margin-top: 10px; padding-right: 16px }

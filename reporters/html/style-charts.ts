@@ -91,6 +91,7 @@ button.tile:focus-visible { outline-offset: -2px }
 
 .diff { max-height: 560px; overflow: auto; padding: 16px 20px; background: var(--card); border: 1px solid var(--line); border-radius: 8px; line-height: 1.7 }
 del, ins { color: var(--tone); background: color-mix(in srgb, var(--tone) 11%, transparent); border-radius: 2px; text-decoration-thickness: 1px }
+del + ins { margin-left: 2px }
 del { --tone: var(--bad) }
 ins { --tone: var(--accent); text-underline-offset: 3px }
 

@@ -20,9 +20,11 @@ const polite = judge({
   criteria: 'The reply is polite.',
 })
 const prompts = { careful: 'Double {{ n }} carefully, please.', edited: 'Double {{ n }} ${care}, please.', guess: 'Guess twice {{ n }}.' }
-describePrompt('sums', { prompts, models, cases, trials: 3 }, ({ trial, gate }) => {
+describePrompt('sums', { prompts, models, cases, trials: 3 }, ({ trial, gate, pairwise }) => {
   trial('right', { weight: 3 }, ({ reply, expected }) => expect(reply).toMatchNumber(expected))
   trial('polite', ({ reply }) => expect(reply).toPassJudge(polite))
+  const hasty = fake({ id: 'hasty', reply: '{"reasoning":"It came first.","verdict":"first"}' })
+  pairwise('clarity', { model: hasty, criteria: 'The reply is clear.', pairs: [['careful', 'guess']] })
   gate('careful is good', ({ careful }) => expect(careful).toScoreAtLeast(0.5))
 })`
 
@@ -52,6 +54,7 @@ test('leads with the verdicts, gates and caveats of the summary', async () => {
   expect(await page.locator('.status').innerText()).toContain('Failed')
   const overview = await page.getByRole('region', { name: 'Verdict' }).textContent()
   for (const { reason } of [...summary.verdicts, ...summary.gates]) expect(overview).toContain(reason)
+  expect(await page.locator('.failures').innerText()).toContain('Baseline · edited on large (simulated)')
   for (const { message } of summary.caveats) expect(overview).toContain(message)
   expect(await page.locator('.verdict h2').allTextContents()).toEqual(['careful wins', 'careful wins'])
   expect(await page.locator('.model:not(:has(.simulated))').count()).toBe(0)
@@ -126,7 +129,9 @@ test('opens every fold, and another eval with its transcript', async () => {
   const page = await open(report())
   for (const fold of await page.locator('summary').all()) await fold.click()
   await eventually(() => page.locator('#run pre').textContent()).toBe(JSON.stringify(project.manifest(), null, 2))
-  expect(await page.locator('#judges').innerText()).toContain('referee (simulated)')
+  const judges = await page.locator('#judges').innerText()
+  expect(judges).toContain('referee (simulated)')
+  expect(judges).toMatch(/clarity\s+hasty \(simulated\)\s+biased/)
   await page.getByRole('navigation', { name: 'Evals' }).getByText('tools').click()
   await page.getByRole('button', { name: /^oslo, only/ }).click()
   await page.getByText('Transcript').click()

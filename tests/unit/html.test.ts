@@ -101,7 +101,10 @@ describe('evidence', () => {
       oneTrial({ prompts: ['a', 'b'], plan: { pairs: [{ judge: 'j', a: 'a', b: 'b' }] }, choose }),
     )
     const [{ title, reasons }] = detail.duels!
-    expect([texts[title], texts[reasons[0]]]).toEqual(['Judge j, a against b: b; swapped, no verdict', 'Clearer.'])
+    expect([texts[title], texts[reasons[0]]]).toEqual([
+      'Judge j, a or b? First b; in the other order, no verdict',
+      'Clearer.',
+    ])
   })
 
   test('when even the failures do not fit, every case keeps some, and every trial its score', () => {

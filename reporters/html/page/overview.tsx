@@ -4,7 +4,7 @@ import { counted } from '../../../src/analysis/wording.js'
 import { STATUS_TITLES, verdictTitle } from '../../captions.js'
 import type { Finding } from '../../findings.js'
 import type { EvalView, ReportData } from '../data.js'
-import { modelLabel, ModelName, Tag, useMore, visible } from './parts.js'
+import { ModelName, Tag, useMore, visible } from './parts.js'
 
 const SIGNS = { passed: '✓', failed: '✕', undecided: '?', incomplete: '?', warning: '!', note: 'i' }
 
@@ -46,10 +46,7 @@ export function RunOverview({ report, chosen, onChoose }: RunProps): VNode {
 export function Overview({ report, view }: { report: ReportData; view: EvalView }): VNode {
   const { summary, gates } = view
   const caveats = report.omissions ? [...view.caveats, { mark: 'note' as const, text: report.omissions }] : view.caveats
-  const remarks = [
-    ...(summary.acrossModels ? [summary.acrossModels.reason] : []),
-    ...summary.pairwise.map(({ judge, model, reason }) => `Judge ${judge} on ${modelLabel(summary, model)}: ${reason}`),
-  ]
+  const isFailed = ({ mark }: Finding): boolean => mark === 'failed'
   return (
     <section class="overview" aria-label="Verdict">
       <h1>{summary.name}</h1>
@@ -57,17 +54,23 @@ export function Overview({ report, view }: { report: ReportData; view: EvalView 
         {summary.file} · {counted(summary.prompts.length, 'prompt')} × {counted(summary.models.length, 'model')} ×{' '}
         {view.plan}
       </p>
+      {gates.some(isFailed) && (
+        <div class="failures">
+          <Findings title="Why it failed" findings={gates.filter(isFailed)} />
+        </div>
+      )}
       <div class="verdicts">
         {summary.verdicts.map((verdict) => (
           <VerdictCard summary={summary} verdict={verdict} />
         ))}
       </div>
-      {remarks.map((remark) => (
-        <p class="remark">{remark}</p>
-      ))}
+      {summary.acrossModels && <p class="remark">{summary.acrossModels.reason}</p>}
       <div class="checks">
-        {gates.length > 0 && <Findings title="Gates" findings={gates} />}
-        {caveats.length > 0 && <Findings title="Caveats" findings={caveats} />}
+        <Findings
+          title={gates.some(isFailed) ? 'Other gates' : 'Gates'}
+          findings={gates.filter((gate) => !isFailed(gate))}
+        />
+        <Findings title="Caveats" findings={caveats} />
       </div>
     </section>
   )
@@ -83,7 +86,7 @@ function VerdictCard({ summary, verdict }: { summary: EvalSummary; verdict: Verd
   )
 }
 
-function Findings({ title, findings }: { title?: string; findings: Finding[] }): VNode | null {
+export function Findings({ title, findings }: { title?: string; findings: Finding[] }): VNode | null {
   const [shown, more] = useMore(findings, 8)
   if (findings.length === 0) return null
   return (

@@ -32,7 +32,7 @@ function scoreRow({ prompt, score, trials, partial }: CellSummary, { winner, beh
     name: prompt,
     interval: score,
     tone: prompt === winner ? 'strong' : behind.includes(prompt) ? 'faint' : 'plain',
-    extra: formatCount(trials.scored),
+    extra: formatCount(trials.scored + trials.awaitingLabels),
     finding: (
       <>
         {prompt === winner && <Tag tone="strong">winner</Tag>}
