@@ -10,6 +10,8 @@ export function abConfig(configUrl: string): ViteUserConfig {
       project.config.exclude = []
     },
   }
+  // Vitest 5 has this option, and would make a node_modules folder for it.
+  const noModuleCache = { fsModuleCache: false }
   return {
     plugins: [promptbench({ test: { include: ['.promptbench/ab/*/*.eval.mjs'] } }), reachGeneratedEvals],
     cacheDir: fileURLToPath(new URL('.vite', configUrl)),
@@ -19,6 +21,6 @@ export function abConfig(configUrl: string): ViteUserConfig {
       // A model's module can then import `fake` or `command` where the package is not installed.
       alias: [{ find: /^vitest-promptbench$/, replacement: fileURLToPath(new URL('../index.js', import.meta.url)) }],
     },
-    test: { include: [], cache: false, reporters: [{}] },
+    test: { include: [], cache: false, reporters: [{}], ...noModuleCache },
   }
 }
