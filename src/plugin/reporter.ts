@@ -30,6 +30,7 @@ export class EvalReporter implements Reporter {
     this.history = session.vitest.config.watch ? new WatchHistory() : undefined
   }
 
+  // oxlint-disable-next-line typescript/no-misused-promises -- Vitest awaits this hook, though its type says void.
   onInit(): Promise<void> {
     return addRelatedEvals(this.session)
   }
