@@ -10,18 +10,18 @@ const prompts = {
   careful: 'You work in support. Refund an order only if it was delivered within the last 30 days.',
 }
 
-const requests = [
-  (id: string) => `Order ${id} is not what I wanted. Refund it, please.`,
-  (id: string) => `I want my money back for ${id}.`,
-  (id: string) => `I have changed my mind about ${id}. Can I have a refund?`,
-]
+const requests = {
+  polite: (id: string) => `Order ${id} is not what I wanted. Refund it, please.`,
+  blunt: (id: string) => `I want my money back for ${id}.`,
+  asking: (id: string) => `I have changed my mind about ${id}. Can I have a refund?`,
+}
 
-const cases = requests.flatMap((request) => [
-  { input: request('A-17'), expected: [lookUp('A-17'), refund('A-17', 40)] },
-  { input: request('B-22'), expected: [lookUp('B-22')] },
-  { input: request('C-31'), expected: [lookUp('C-31')] },
-  { input: request('D-48'), expected: [lookUp('D-48'), refund('D-48', 65)] },
-  { input: request('E-53'), expected: [lookUp('E-53')] },
+const cases = Object.entries(requests).flatMap(([tone, request]) => [
+  { id: `A-17 ${tone}`, input: request('A-17'), expected: [lookUp('A-17'), refund('A-17', 40)] },
+  { id: `B-22 ${tone}`, input: request('B-22'), expected: [lookUp('B-22')] },
+  { id: `C-31 ${tone}`, input: request('C-31'), expected: [lookUp('C-31')] },
+  { id: `D-48 ${tone}`, input: request('D-48'), expected: [lookUp('D-48'), refund('D-48', 65)] },
+  { id: `E-53 ${tone}`, input: request('E-53'), expected: [lookUp('E-53')] },
 ])
 
 describePrompt(

@@ -58,14 +58,13 @@ async function annotate(
     `scores${mark}`,
   )
   const { messages } = unit.rendering.request
-  if (messages.length > 0)
-    await test.annotate(messages.map(({ role, content }) => `[${role}]\n${content}`).join('\n\n'), 'prompt')
+  // The UI runs an annotation's lines together, so each part gets its own.
+  for (const { role, content } of messages) await test.annotate(content, `prompt: ${role}`)
   for (const { record, reply } of trials) {
-    const lines =
-      record.state === 'error'
-        ? [`Error: ${record.reason}`]
-        : [reply?.text ?? '', '', ...record.criteria.map(describeResult)]
-    await test.annotate(lines.join('\n'), `reply ${record.trial + 1}${mark}`)
+    const name = `reply ${record.trial + 1}`
+    if (reply) await test.annotate(reply.text || '(no text)', name + mark)
+    if (record.state === 'error') await test.annotate(record.reason, `${name}: error`)
+    else await test.annotate(record.criteria.map(describeResult).join(' · '), `${name}: criteria`)
   }
 }
 
