@@ -14,13 +14,17 @@ import { CHART_STYLE } from './style-charts.js'
 
 const STYLE = BASE_STYLE + CHART_STYLE + CASE_STYLE
 
-let script: string | undefined
+let linked: string | undefined
+
+export function pageScript(): string {
+  return (linked ??= linkScript(
+    new URL('dist/reporters/html/page/main.js', import.meta.resolve('vitest-promptbench/package.json')),
+  ))
+}
 
 /** `report.html`: the run's data and the script that draws it, in one file that can load nothing else. */
 export function renderHtml(dir: string, run: RunData, summary: Summary, manifest: Manifest): string {
-  script ??= linkScript(
-    new URL('dist/reporters/html/page/main.js', import.meta.resolve('vitest-promptbench/package.json')),
-  )
+  const script = pageScript()
   const data = JSON.stringify(collect(dir, run, summary, manifest)).replaceAll('<', '\\u003c')
   const names = listed(
     summary.evals.map(({ name }) => name),

@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff'
-import { Tokenizer, TypeGuards } from 'liquidjs'
+import { Tokenizer, TypeGuards } from '../inputs/liquidjs.js'
 
 /** The smallest difference between two templates: a line or a sentence that was added, removed or reworded. */
 export interface Change {

@@ -3,7 +3,7 @@ import type { EvalSummary } from '../analysis/summary.js'
 import { UserError } from '../errors.js'
 import { plain } from '../plain-text.js'
 import { type Conclusion, Engine } from './engine.js'
-import { failureAt, leaveUndecided, runGate } from './gate-test.js'
+import { failureAt, leaveUndecided } from './failures.js'
 import type { LoadedEval, Unit } from './load-eval.js'
 import { reportUnit } from './unit-test.js'
 
@@ -47,7 +47,11 @@ export class EvalTests {
       const gate = declared.gates.find((candidate) => candidate.name === name)
       this.addLast(
         `${name} · ${model}`,
-        ({ data }, context) => gate && data && runGate(loaded, gate, model, data, context),
+        async ({ data }, context) => {
+          // Only gates need the statistics in this thread.
+          const { runGate } = await import('./gate-test.js')
+          if (gate && data) await runGate(loaded, gate, model, data, context)
+        },
         false,
       )
     }

@@ -1,16 +1,7 @@
 import { expect } from 'vitest'
-import {
-  beats,
-  costAtMost,
-  type GateResult,
-  noWorseThan,
-  preferredTo,
-  respondsWithin,
-  scoreAtLeast,
-  type Selection,
-} from '../analysis/gates.js'
+import type * as gates from '../analysis/gates.js'
 import { plain } from '../plain-text.js'
-import { type PromptResults, selectionOf } from './prompt-results.js'
+import type { PromptResults } from './prompt-results.js'
 
 declare global {
   namespace Chai {
@@ -32,24 +23,34 @@ declare global {
 }
 
 /** What the matchers of the running gate found. Gates run one at a time. */
-export const findings: GateResult[] = []
+export const findings: gates.GateResult[] = []
 
-type Decide = (selection: Selection, ...args: never[]) => GateResult
+/** What stands behind the results that a gate is given. */
+export const subjects = new WeakMap<object, { selection: gates.Selection; decisions: typeof gates }>()
 
-const LIMITS: Record<string, Decide> = {
-  toScoreAtLeast: scoreAtLeast,
-  toCostAtMost: costAtMost,
-  toRespondWithin: respondsWithin,
+const LIMITS = {
+  toScoreAtLeast: 'scoreAtLeast',
+  toCostAtMost: 'costAtMost',
+  toRespondWithin: 'respondsWithin',
+} as const
+const PAIRED = { toBeat: 'beats', toBeNoWorseThan: 'noWorseThan', toBePreferredTo: 'preferredTo' } as const
+
+function subjectOf(value: unknown, matcher: string): NonNullable<ReturnType<typeof subjects.get>> {
+  const subject = subjects.get(value as object)
+  if (subject) return subject
+  throw new TypeError(
+    `${matcher} takes a prompt's results, as in gate(name, ({ minimal }) => expect(minimal).${matcher}(…)).`,
+  )
 }
-const PAIRED: Record<string, Decide> = { toBeat: beats, toBeNoWorseThan: noWorseThan, toBePreferredTo: preferredTo }
 
 export function installGateMatchers(): void {
-  for (const [name, decide] of Object.entries({ ...LIMITS, ...PAIRED })) {
+  for (const [name, decision] of Object.entries({ ...LIMITS, ...PAIRED })) {
     expect.extend({
       [name](received: unknown, first: unknown, ...rest: unknown[]) {
         const isNot = Boolean(this.isNot)
-        const args = [name in PAIRED ? selectionOf(first, name) : first, ...rest] as never[]
-        const result = decide(selectionOf(received, name), ...args)
+        const { selection, decisions } = subjectOf(received, name)
+        const args = [selection, name in PAIRED ? subjectOf(first, name).selection : first, ...rest]
+        const result = Reflect.apply(decisions[decision], undefined, args) as gates.GateResult
         findings.push(result)
         // An undecided matcher lets the gate go on, since a later one may still fail it outright.
         const holds = result.status === 'undecided' || (result.negatable && (result.status === 'passed') !== isNot)

@@ -1,9 +1,9 @@
 import { expect, type TestContext } from 'vitest'
 import { whyUndecided } from '../analysis/gates.js'
-import { plain } from '../plain-text.js'
 import type { Decision } from '../store/records.js'
 import type { EvalData } from '../store/run-data.js'
 import type { DeclaredGate } from './declarations.js'
+import { failureAt, leaveUndecided } from './failures.js'
 import { findings } from './gate-matchers.js'
 import type { LoadedEval } from './load-eval.js'
 import { type PromptResults, promptResults } from './prompt-results.js'
@@ -47,19 +47,6 @@ export async function runGate(
     undecided ?? (findings.map(({ reason }) => reason).join(' ') || 'Its assertions hold.'),
   )
   if (undecided !== undefined) leaveUndecided(loaded, test, undecided, gate.site)
-}
-
-/** Locally an undecided test is skipped. In CI it fails, except in a shard, whose merge decides. */
-export function leaveUndecided({ settings }: LoadedEval, test: TestContext, reason: string, site: Error): never {
-  if (settings.isCi && !settings.shard) throw failureAt(site, `Undecided: ${reason}`)
-  return test.skip(plain(`Undecided: ${reason}`))
-}
-
-/** An error that points at a declaration in the eval file, so that annotations land on the user's line. */
-export function failureAt(site: Error, message: string): Error {
-  const error = Object.assign(new Error(plain(message)), { name: 'AssertionError' })
-  error.stack = `${error.name}: ${error.message}\n${site.stack?.slice(site.stack.search(/^\s+at /m))}`
-  return error
 }
 
 /** Incomplete data are refused before the gate's own code can draw a conclusion from them. */

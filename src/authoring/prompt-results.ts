@@ -1,9 +1,8 @@
-import { checkSelection, type Results, resultsOf, type Selection } from '../analysis/gates.js'
-
-const selections = new WeakMap<object, Selection>()
+import * as decisions from '../analysis/gates.js'
+import { subjects } from './gate-matchers.js'
 
 /** One prompt's results on one model, as a gate sees them. */
-export interface PromptResults extends Readonly<Results> {
+export interface PromptResults extends Readonly<decisions.Results> {
   readonly prompt: string
   readonly model: string
   /** The same results, on one criterion alone. */
@@ -15,25 +14,16 @@ export interface PromptResults extends Readonly<Results> {
 }
 
 /** Throws for a name that the eval does not have, and lists those that it has. */
-export function promptResults(selection: Selection): PromptResults {
-  checkSelection(selection)
+export function promptResults(selection: decisions.Selection): PromptResults {
+  decisions.checkSelection(selection)
   const results: PromptResults = {
-    ...resultsOf(selection),
+    ...decisions.resultsOf(selection),
     prompt: selection.prompt,
     model: selection.model,
     criterion: (criterion) => promptResults({ ...selection, criterion }),
     tag: (tag) => promptResults({ ...selection, tag }),
     category: (category) => promptResults({ ...selection, category }),
   }
-  selections.set(results, selection)
+  subjects.set(results, { selection, decisions })
   return results
-}
-
-export function selectionOf(value: unknown, matcher: string): Selection {
-  const selection = selections.get(value as object)
-  if (!selection)
-    throw new TypeError(
-      `${matcher} takes a prompt's results, as in gate(name, ({ minimal }) => expect(minimal).${matcher}(…)).`,
-    )
-  return selection
 }

@@ -1,7 +1,7 @@
 import type { TestContext } from 'vitest'
 import { plain } from '../plain-text.js'
 import type { CriterionResult } from '../store/records.js'
-import { failureAt } from './gate-test.js'
+import { failureAt } from './failures.js'
 import type { LoadedEval, Unit } from './load-eval.js'
 import type { FinishedTrial } from './run-trial.js'
 

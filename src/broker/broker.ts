@@ -44,7 +44,7 @@ export class Broker {
 
   /** Requests are in flight, and too few wait behind them to keep every slot full. */
   get isHungry(): boolean {
-    return this.scheduler.inFlight > 0 && this.scheduler.waiting < this.options.concurrency
+    return this.scheduler.inFlight > 0 && this.scheduler.waiting < this.options.concurrency / 2
   }
 
   /** Sends nothing more. Requests in flight are finished and kept. */

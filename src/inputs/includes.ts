@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from 'node:fs'
 import { isAbsolute, parse, relative, resolve, sep } from 'node:path'
-import { LiquidError, Tokenizer, TypeGuards, type TagToken, type TopLevelToken } from 'liquidjs'
+import { LiquidError, Tokenizer, TypeGuards, type TagToken, type TopLevelToken } from './liquidjs.js'
 import { addFault, shownPath, type InputContext } from './context.js'
 import { MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_TEMPLATE_BYTES, megabytes } from './limits.js'
 import { explain } from './liquid.js'

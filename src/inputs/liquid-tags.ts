@@ -1,4 +1,4 @@
-import { Hash, Tag, TypeGuards } from 'liquidjs'
+import { Hash, Tag, TypeGuards } from './liquidjs.js'
 import type { Context, Emitter, Liquid, Parser, TagToken, Template, TopLevelToken, ValueToken } from 'liquidjs'
 import type { Message } from '../providers/provider.js'
 import { MAX_RENDER_CHARACTERS } from './limits.js'

@@ -1,4 +1,4 @@
-import { Context, Liquid, LiquidError, Parser, Tokenizer, toValue, toValueSync, type Template } from 'liquidjs'
+import { Context, Liquid, LiquidError, Parser, Tokenizer, toValue, toValueSync, type Template } from './liquidjs.js'
 import type { Message } from '../providers/provider.js'
 import { MAX_RENDER_CHARACTERS, MAX_RENDER_MS } from './limits.js'
 import { FileTag, RoleTag, ScopeTag, TemplateFault, Transcript, trimAroundRoles } from './liquid-tags.js'

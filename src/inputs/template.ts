@@ -1,4 +1,4 @@
-import { LiquidError, UndefinedVariableError } from 'liquidjs'
+import { LiquidError, UndefinedVariableError } from './liquidjs.js'
 import { hash } from '../hash.js'
 import type { Message } from '../providers/provider.js'
 import type { PlannedPrompt } from '../store/plan.js'

@@ -18,9 +18,11 @@ export function promptbench(options: PluginOptions = {}): Plugin {
       const session = new Session(vitest, options)
       const pool = createPool({
         env: session.dotenv,
+        keepsSpare: vitest.config.watch,
         isHungry: () => session.round.run?.broker.isHungry ?? false,
         connect: (port, onBusy) => new Host(session, port, onBusy),
       })
+      vitest.onClose(pool.close)
       shapeProject(project, pool, options)
       shardByCase(vitest)
       vitest.config.reporters.push(new EvalReporter(session, quietenDefaultReporter(vitest)))

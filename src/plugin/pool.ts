@@ -27,15 +27,17 @@ const PATIENCE_MS = 2000
 const POLL_MS = 20
 
 export interface PoolHost {
+  /** Boots a thread after each round, for the next. It has run no file, so nothing in it is stale. */
+  keepsSpare: boolean
   env: NodeJS.ProcessEnv
   isHungry(): boolean
   /** `onBusy` is called when the thread's file has begun to send requests. */
   connect(port: MessagePort, onBusy: () => void): void
 }
 
-export function createPool(host: PoolHost): PoolRunnerInitializer {
+export function createPool(host: PoolHost): PoolRunnerInitializer & { close(this: void): Promise<void> } {
   const lender = new Lender(host)
-  return { name: POOL_NAME, createPoolWorker: (options) => new Seat(lender, options) }
+  return { name: POOL_NAME, createPoolWorker: (options) => new Seat(lender, options), close: () => lender.close() }
 }
 
 function isResponse(message: unknown, type: WorkerResponse['type']): message is WorkerResponse {
@@ -97,9 +99,11 @@ class Thread {
   seat: Seat | undefined
   isStarted = false
   isLoading = true
+  readonly booted: Promise<void>
 
   constructor(options: PoolOptions, env: NodeJS.ProcessEnv) {
     this.worker = new ThreadsPoolWorker({ ...options, env: { ...env, ...options.env, [POOL_MARK]: '1' } })
+    this.booted = this.worker.start()
   }
 }
 
@@ -109,6 +113,8 @@ class Lender {
   private waiting: Seat[] = []
   private timer: NodeJS.Timeout | undefined
   private lentAt = 0
+  private spare: Thread | undefined
+  private isClosed = false
 
   constructor(private readonly host: PoolHost) {}
 
@@ -125,6 +131,19 @@ class Lender {
     for (const thread of ending) this.threads.delete(thread)
     await Promise.all(ending.map((thread) => thread.worker.stop()))
     this.lend()
+    if (this.host.keepsSpare && this.seats.size === 0 && !this.isClosed)
+      this.spare ??= new Thread(seat.options, this.host.env)
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true
+    await this.takeSpare()?.worker.stop()
+  }
+
+  private takeSpare(): Thread | undefined {
+    const { spare } = this
+    this.spare = undefined
+    return spare
   }
 
   private lend(): void {
@@ -135,7 +154,7 @@ class Lender {
         this.timer = setTimeout(() => this.lend(), POLL_MS)
         return
       }
-      const thread = idle ?? new Thread(seat.options, this.host.env)
+      const thread = idle ?? this.takeSpare() ?? new Thread(seat.options, this.host.env)
       this.waiting.shift()
       this.lentAt = performance.now()
       seat.thread = Object.assign(thread, { seat, isLoading: true })
@@ -145,14 +164,14 @@ class Lender {
   }
 
   private wantsThread(): boolean {
-    const spareCores = Math.max(availableParallelism() - 1, 1)
+    const spareCores = Math.max(availableParallelism() - 1, 2)
     if (this.threads.size < spareCores || performance.now() - this.lentAt > PATIENCE_MS) return true
-    return this.host.isHungry() && [...this.threads].filter((thread) => thread.isLoading).length <= spareCores
+    return this.host.isHungry() && [...this.threads].filter((thread) => thread.isLoading).length < spareCores
   }
 
   private async start(thread: Thread, first: Seat): Promise<void> {
     this.threads.add(thread)
-    await thread.worker.start()
+    await thread.booted
     thread.worker.on('message', (message) => this.receive(thread, message))
     for (const event of ['error', 'exit']) {
       thread.worker.on(event, (detail) => {

@@ -4,7 +4,7 @@ import { renderEstimates } from '../../reporters/estimates.js'
 import { renderTerminal } from '../../reporters/terminal.js'
 import { exitsNonZero } from '../analysis/status.js'
 import { plain } from '../plain-text.js'
-import { writeOutputs, writeSummary } from '../store/outputs.js'
+import { preloadOutputs, writeOutputs, writeSummary } from '../store/outputs.js'
 import { terminalStyle } from '../terminal-style.js'
 import type { LiveLine } from './default-reporter.js'
 import { addToJobSummary } from './github.js'
@@ -15,6 +15,10 @@ import { PROJECT } from './project.js'
 import { addRelatedEvals } from './related.js'
 import type { Session } from './session.js'
 import { WatchHistory } from './watch-history.js'
+
+const WORKER_SPAWN_MS = 20
+/** By then the first requests are out. */
+const PRELOAD_AFTER_MS = 1000
 
 /** Opens and closes each round, and prints its result. */
 export class EvalReporter implements Reporter {
@@ -38,6 +42,11 @@ export class EvalReporter implements Reporter {
   onTestRunStart(specs: readonly TestSpecification[]): void {
     this.session.startRound(specs.filter((spec) => spec.project.name === PROJECT).map((spec) => spec.moduleId))
     this.isListening = false
+    const { round, settings, dotenv } = this.session
+    // This process is idle while the first worker starts, and with a key at hand the SDK is likely to be needed.
+    if (round.files.length > 0 && settings.mayPay && (process.env.OPENAI_API_KEY || dotenv.OPENAI_API_KEY)) {
+      setTimeout(() => void import('../providers/openai-client.js').catch(() => {}), WORKER_SPAWN_MS).unref()
+    }
     if (specs.length === 0 && this.session.settings.shard) process.exitCode = 1
   }
 
@@ -47,6 +56,8 @@ export class EvalReporter implements Reporter {
     this.isListening = true
     this.session.vitest.onCancel(() => this.session.cancel('The run was cancelled.'))
     process.once('exit', this.onExit)
+    // If this fails, so will the writing, which reports it.
+    setTimeout(() => void preloadOutputs().catch(() => {}), PRELOAD_AFTER_MS).unref()
     if (!this.session.job.quiet) this.progress.start()
   }
 

@@ -10,6 +10,16 @@ export function writeSummary(dir: string, summary: Summary): void {
   writeAtomically(join(dir, 'summary.json'), summaryJson(summary))
 }
 
+/** Loads what `writeOutputs` needs, for a run that has time on its hands while it waits for replies. */
+export async function preloadOutputs(): Promise<void> {
+  await Promise.all([
+    import('../../reporters/markdown.js'),
+    import('../../reporters/html/report.js').then(({ pageScript }) => pageScript()),
+  ])
+  const { loadSqlite } = await import('./sqlite.js')
+  await loadSqlite()
+}
+
 /** Writes the files that derive from the journal. Gives a message for each that fails, and still writes the others. */
 export async function writeOutputs(dir: string, run: RunData, summary: Summary, manifest: Manifest): Promise<string[]> {
   const makers: Record<string, () => string | Uint8Array | Promise<string | Uint8Array>> = {

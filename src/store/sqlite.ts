@@ -1,4 +1,5 @@
-import type { Database, SqlValue, Statement } from 'sql.js'
+import { createRequire } from 'node:module'
+import type { Database, SqlJsStatic, SqlValue, Statement } from 'sql.js'
 import { scoreEval } from '../analysis/scores.js'
 import type { EvalSummary, Summary } from '../analysis/summary.js'
 import { FORMAT_VERSION } from './format.js'
@@ -31,10 +32,14 @@ const BATCH_ROWS = 50
 
 type Tables = Record<keyof typeof WIDTHS, Table>
 
+/** sql.js compiles its WebAssembly once, however often this is called. `import` would take longer than `require`. */
+export function loadSqlite(): Promise<SqlJsStatic> {
+  return (createRequire(import.meta.url)('sql.js') as () => Promise<SqlJsStatic>)()
+}
+
 /** `results.sqlite`: scores and measures. Reasons are left out with the replies, since they can quote them. */
 export async function renderSqlite(run: RunData, summary: Summary): Promise<Uint8Array> {
-  const { default: initSqlJs } = await import('sql.js')
-  const db = new (await initSqlJs()).Database()
+  const db = new (await loadSqlite()).Database()
   try {
     db.exec(`${SCHEMA} BEGIN`)
     const tables = Object.fromEntries(
