@@ -76,6 +76,9 @@ export const expect: ExpectStatic = new Proxy(vitestExpect, {
   get(target, key) {
     const block = runningBlock.getStore()
     if (block && key === 'soft') return (...args: unknown[]) => inBlock(block, true, args)
+    // Vitest would hold whichever test is being reported to these counts.
+    if (block && key === 'hasAssertions') return () => {}
+    if (block && key === 'assertions') throw new TypeError('expect.assertions() counts by test, not by `trial` block.')
     if (block && key === 'poll') {
       return (...args: Parameters<ExpectStatic['poll']>) => watched(target.poll(...args), block, false)
     }

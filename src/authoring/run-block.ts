@@ -24,6 +24,8 @@ export class Block implements RunningBlock {
   private readonly grades: Grade[] = []
   private readonly pending: Promise<void>[] = []
   private readonly thrown: unknown[] = []
+  /** Set once the block has a score. */
+  private finalScore = 0
 
   constructor(
     readonly criterion: DeclaredCriterion,
@@ -31,14 +33,18 @@ export class Block implements RunningBlock {
     readonly calls: TrialCalls,
     readonly loaded: LoadedEval,
   ) {
-    this.deadline = new Deadline(criterion.timeout ?? DEFAULT_TIMEOUT_MS)
+    this.deadline = new Deadline((criterion.timeout ?? DEFAULT_TIMEOUT_MS) || Infinity)
   }
 
   record(grade: Grade): void {
+    // Nothing awaits the code that got here so late, so this fails the run as an unhandled error.
+    if (grade.score < this.finalScore)
+      throw new UserError(`"${this.criterion.name}" failed after its block had ended. Is an \`await\` missing?`)
     this.grades.push(grade)
   }
 
   track(pending: Promise<unknown>): void {
+    if (this.finalScore > 0) return void pending.then(ignore)
     this.pending.push(pending.then(ignore, (error: unknown) => void this.thrown.push(error)))
   }
 
@@ -90,7 +96,7 @@ export class Block implements RunningBlock {
     if (thrown.some((error) => error instanceof JudgesOff)) return { name, state: 'unjudged' }
 
     for (const failure of thrown) grades.push({ score: 0, reason: messageOf(failure) })
-    const score = grades.reduce((lowest, grade) => Math.min(lowest, grade.score), 1)
+    const score = (this.finalScore = grades.reduce((lowest, grade) => Math.min(lowest, grade.score), 1))
     const reasons = new Set(
       grades.filter((grade) => grade.score === score && grade.reason).map((grade) => grade.reason),
     )
