@@ -125,7 +125,7 @@ export class Broker {
       simulated: spec.kind === 'simulated',
       source,
       ...answer,
-      request: call.isRendered ? undefined : call.request,
+      request: call.isRendered ? undefined : this.options.secrets.scrub(call.request),
     })
     for (const warning of answer.warnings ?? []) {
       this.options.record({ type: 'warning', eval: call.trial.eval, message: `${spec.name}: ${warning}` })

@@ -3,6 +3,8 @@ import type { Connection } from '../providers/model.js'
 /** Shorter keys are placeholders for local servers, such as `ollama`, and words that a reply may well use. */
 const SHORTEST_IN_REPLIES = 8
 const SHORTEST_IN_ERRORS = 4
+/** So is a longer word, such as `anything`: taking it out of a reply would change the score. */
+const WORD = /^[A-Za-z][a-z]{0,10}$/
 
 /** The keys in use, kept out of whatever is stored or printed, since servers echo them. */
 export class Secrets {
@@ -23,19 +25,19 @@ export class Secrets {
 
   /** A server may also quote a key with its middle starred out. */
   scrubError(text: string): string {
-    return this.replace(text, SHORTEST_IN_ERRORS).replace(/\bsk-[\w*.-]{6,}/g, '[key]')
+    return this.replace(text, (key) => key.length >= SHORTEST_IN_ERRORS).replace(/\bsk-[\w*.-]{6,}/g, '[key]')
   }
 
   scrub<T>(value: T): T {
     if (this.values.size === 0) return value
     const json = JSON.stringify(value)
-    const clean = this.replace(json, SHORTEST_IN_REPLIES)
+    const clean = this.replace(json, (key) => key.length >= SHORTEST_IN_REPLIES && !WORD.test(key))
     return clean === json ? value : (JSON.parse(clean) as T)
   }
 
-  private replace(text: string, shortest: number): string {
+  private replace(text: string, isSecret: (key: string) => boolean): string {
     let clean = text
-    for (const value of this.values) if (value.length >= shortest) clean = clean.replaceAll(value, '[key]')
+    for (const value of this.values) if (isSecret(value)) clean = clean.replaceAll(value, '[key]')
     return clean
   }
 }
