@@ -2,11 +2,13 @@ import './authoring/gate-matchers.js'
 import './graders/matcher-types.js'
 import { hardenSoftAssertions } from './authoring/expect.js'
 import { installGateMatchers } from './authoring/gate-matchers.js'
+import { refuseVacuousAssertions } from './authoring/vacuous.js'
 import { installGraders } from './graders/matchers.js'
 
 installGraders()
 installGateMatchers()
 hardenSoftAssertions()
+refuseVacuousAssertions()
 
 export type { EvalConfig, TestCase } from './authoring/config.js'
 export { gate, type GateContext, trial, type TrialContext, type TrialOptions } from './authoring/declarations.js'
