@@ -4,6 +4,7 @@ import type { InputContext } from '../inputs/context.js'
 import { loadRegistry, type RegistryEntry } from '../inputs/registry.js'
 import type { Settings } from '../plugin/protocol.js'
 import { aiSdk, isAiSdkModel } from '../providers/ai-sdk.js'
+import { specFaults } from '../providers/check-options.js'
 import { commandModel } from '../providers/command.js'
 import type { AnyModel, Model, ReadyModel } from '../providers/model.js'
 import { openai, openaiModel } from '../providers/openai.js'
@@ -59,6 +60,8 @@ export class ModelResolver {
     const ready = await (
       typeof model === 'string' ? await this.lookUp(model) : isAiSdkModel(model) ? aiSdk(model) : model
     ).load(this.context)
+    for (const fault of specFaults(ready.spec))
+      this.context.faults.push(`${this.context.file}: the model ${ready.spec.name} ${fault}`)
     // Settings cross threads and are stored, so they are taken as JSON.
     const spec = { ...ready.spec, settings: JSON.parse(JSON.stringify(ready.spec.settings)) as Record<string, unknown> }
     return {

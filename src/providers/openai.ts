@@ -1,3 +1,4 @@
+import { openaiFaults } from './check-options.js'
 import type { Connection, Limits, Model } from './model.js'
 import type { Price } from './provider.js'
 
@@ -41,6 +42,8 @@ export function openaiModel(id: string, options: OpenAIOptions, entry: { label?:
   return {
     name,
     load(context) {
+      for (const fault of openaiFaults(api, settings))
+        context.faults.push(`${context.file}: the model ${name} ${fault}`)
       const fromEnvironment = baseURL === undefined
       const url = (baseURL ?? (process.env.OPENAI_BASE_URL?.trim() || OPENAI_URL)).replace(/\/+$/, '')
       const isURL = /^https?:\/\//i.test(url) && URL.canParse(url)
