@@ -40,6 +40,11 @@ function chatMessage({ role, content, toolCalls, toolCallId }: Message): Record<
   }
 }
 
+/** Compatible servers have finish reasons of their own. */
+const BROKEN_OFF = /^(error|network_error|abort|cancelled|insufficient_system_resource)$/i
+const FILTERED = /^(content_filter|sensitive$|safety$|recitation$)/i
+const CUT_OFF = /^(length|model_length|max_tokens|model_context_window_exceeded)$/i
+
 type Part = { type?: string; text?: string }
 
 export function readChat(answer: unknown): Completion {
@@ -47,10 +52,10 @@ export function readChat(answer: unknown): Completion {
   const choice = body?.choices?.[0] as (ChatCompletion.Choice & { error?: unknown }) | undefined
   const error = body?.error ?? choice?.error
   if (error) throw failureInBody(error)
-  const finish: string | undefined = choice?.finish_reason
-  if (finish === 'error')
-    throw failureInBody({ code: 'server_error', message: 'it stopped with finish_reason "error"' })
-  if (!body || !choice || (!choice.message && finish !== 'content_filter')) throw notAReply(answer, 'Chat Completions')
+  const finish: string = choice?.finish_reason ?? ''
+  if (BROKEN_OFF.test(finish))
+    throw failureInBody({ code: 'server_error', message: `it stopped with finish_reason "${finish}"` })
+  if (!body || !choice || (!choice.message && !FILTERED.test(finish))) throw notAReply(answer, 'Chat Completions')
 
   const message = (choice.message ?? {}) as Partial<ChatCompletion.Choice['message']>
   const content = message.content as string | Part[] | null | undefined
@@ -79,8 +84,8 @@ export function readChat(answer: unknown): Completion {
   }
 }
 
-function outcomeOf(finish: string | undefined, refused: boolean): Outcome {
-  if (finish === 'content_filter') return 'filtered'
+function outcomeOf(finish: string, refused: boolean): Outcome {
+  if (FILTERED.test(finish)) return 'filtered'
   if (refused || finish === 'refusal') return 'refused'
-  return finish === 'length' || finish === 'model_length' ? 'truncated' : 'answered'
+  return CUT_OFF.test(finish) ? 'truncated' : 'answered'
 }
