@@ -30,8 +30,14 @@ export function makePlan(parts: PlanParts, { options, overrides }: Settings, con
       context.faults.push(
         `${context.file}: the gate "${gate.name}" is limited to "${unknown ?? ''}", but the eval's models are ${ownNames.join(', ')}.`,
       )
+    } else if (gate.models && !gate.models.some((model) => names.includes(model))) {
+      context.warnings.push(`The gate "${gate.name}" did not run: it is limited to ${gate.models.join(', ')}.`)
     }
   }
+  const criteria = declared.criteria.map((criterion) => planCriterion(criterion, cases, context, filter !== null))
+  const isIdle = criteria.length > 0 && criteria.every(({ skippedCases }) => skippedCases.length === cases.length)
+  if (isIdle && cases.length > 0 && filter === null && declared.pairwise.length === 0)
+    context.faults.push(`${context.file}: no criterion applies to any case, so the eval would check nothing.`)
   const promptNames = prompts.map((prompt) => prompt.name)
   // Under PROMPTS an unknown name may be one that the filter took away.
   for (const judge of options.prompts || prompts.length === 0 ? [] : declared.pairwise) {
@@ -53,7 +59,7 @@ export function makePlan(parts: PlanParts, { options, overrides }: Settings, con
       trials: overrides.trials ?? config.trials ?? recordedTrials ?? options.trials ?? DEFAULT_TRIALS,
     })),
     cases: cases.map(planCase),
-    criteria: declared.criteria.map((criterion) => planCriterion(criterion, cases, context, filter !== null)),
+    criteria,
     gates: declared.gates.flatMap((gate) =>
       names.filter((model) => gate.models?.includes(model) ?? true).map((model) => ({ name: gate.name, model })),
     ),
@@ -89,7 +95,9 @@ function planCriterion(
   const { name, weight = 1, required = false, block, instructions, when } = criterion
   const skipped = cases.filter((testCase) => {
     try {
-      return when !== undefined && !when(asTestCase(testCase))
+      const applies: unknown = when === undefined || when(asTestCase(testCase))
+      if (applies instanceof Promise) throw new TypeError('it must not be async.')
+      return !applies
     } catch (error) {
       addFault(context, testCase.where, `\`when\` of "${name}" threw: ${messageOf(error)}`)
       return false
