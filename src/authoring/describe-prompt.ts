@@ -19,6 +19,8 @@ function declarer(mode: 'run' | 'skip' | 'only'): Declare {
     const collector: SuiteCollector = (mode === 'only' ? describe.only : describe)(name, async () => {
       const declared = collect(() => body({ trial, gate, pairwise } as Parameters<typeof body>[0]))
       const loading = await loadEval(link, path, name, config as EvalConfig, declared)
+      // With no trial to wait for, the run could end before it has heard what the eval read, matched or hinted.
+      if (loading.state !== 'ready') await link.host.ask('sync')
       if (loading.state === 'ready' && collector.suite) new EvalTests(loading.loaded, collector.suite, site).register()
       if (loading.state === 'skipped') test.skip(plain(`is skipped: ${loading.why}`), () => {})
       // A test of its own, so that the file's other evals still run.

@@ -1,4 +1,5 @@
 import type { SerializedError, TestModule } from 'vitest/node'
+import { groupBy, sortedUnique } from '../analysis/collections.js'
 import { messageOf } from '../errors.js'
 import { orphanProblems } from './baseline-steps.js'
 import { variableOf } from './options.js'
@@ -20,6 +21,7 @@ export async function problemsOf(
     ...emptyFilters(session, modules),
     ...(await Promise.all(own.map((module) => orphansOf(session, module)))).flat(),
     ...unmergedEvals(session),
+    ...twinsInDryRun(session),
   ]
 }
 
@@ -43,6 +45,9 @@ function emptyFilters(
       .filter((value) => matched && !round.isRerun && !matched.has(`${option}:${value}`))
       .map((value) => `${variableOf(option)}: "${value}" matches none of the ${option} of any eval.`),
   )
+  const isEmpty = mayPay && matched && !round.isRerun && modules.every((module) => module.state() === 'skipped')
+  if (isEmpty && round.plans.length === 0 && problems.length === 0 && options.prompts && options.cases)
+    problems.push(`No eval has both a prompt of ${variableOf('prompts')} and a case of ${variableOf('cases')}.`)
   const pattern = vitest.getGlobalTestNamePattern()
   const hasRun = modules.some((module) => module.state() !== 'skipped') || round.run || round.estimates.length > 0
   if (pattern && mayPay && !hasRun) {
@@ -65,4 +70,15 @@ function unmergedEvals(session: Session): string[] {
   return [...names]
     .filter((name) => !session.round.run?.hasBegun(name))
     .map((name) => `The shards ran the eval "${name}", but the merge did not.`)
+}
+
+/** A run refuses the second as it begins, and a dry run begins none. */
+function twinsInDryRun({ settings, round }: Session): string[] {
+  if (!settings.options.dryRun) return []
+  return [...groupBy(round.plans, ({ name }) => name)]
+    .filter(([, plans]) => plans.length > 1)
+    .map(
+      ([name, plans]) =>
+        `Evals share the name "${name}", in ${sortedUnique(plans.map(({ file }) => file)).join(' and ')}. Rename one.`,
+    )
 }
