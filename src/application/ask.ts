@@ -14,7 +14,7 @@ const ROLES = ['system', 'developer', 'user', 'assistant', 'tool']
 
 /** The `ask` of one trial. */
 export function askFor(
-  { testCase, rendering, model: own }: Unit,
+  { caseKey, rendering, model: own }: Unit,
   execution: Execution,
   models: InnerModels,
   { input, prompt }: { input: unknown; prompt: string },
@@ -33,7 +33,7 @@ export function askFor(
     const send = (request: ModelRequest): Promise<Answer> =>
       hash(request) === rendering.hash
         ? execution.call(model, rendering.request)
-        : execution.call(model, request, hash([testCase.id, request]))
+        : execution.call(model, request, hash([caseKey, request]))
     return converse(send, first, options, { input, signal: execution.signal })
   }
   return (question, options) => {

@@ -19,7 +19,7 @@ const CLIENT_DETAIL = /^x-stainless-/
 const network = globalThis.fetch
 
 /** The `fetch` of one trial. A model call is a POST of JSON that has a `model`. */
-export function fetchFor({ testCase, model: own }: Unit, execution: Execution, models: InnerModels): typeof fetch {
+export function fetchFor({ caseKey, model: own }: Unit, execution: Execution, models: InnerModels): typeof fetch {
   const end = (error: unknown): never => execution.end(error as Error)
 
   return async (target, init) => {
@@ -52,7 +52,7 @@ export function fetchFor({ testCase, model: own }: Unit, execution: Execution, m
         throw error
       })
     try {
-      const ownHash = hash([testCase.id, body, variantOf(relayed)])
+      const ownHash = hash([caseKey, body, variantOf(relayed)])
       return responseOf(await execution.call({ ...model, provider }, secrets.scrub(shownRequest(body)), ownHash))
     } catch (error) {
       if (error instanceof CallFailed) return refusal(error.message, secrets.scrub(failure ?? { message: '' }))

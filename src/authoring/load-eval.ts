@@ -18,7 +18,7 @@ import { applyFilters } from './filters.js'
 import type { Link } from './link.js'
 import { makePlan } from './make-plan.js'
 import { type BoundModel, ModelResolver } from './models.js'
-import { renderAll, type Rendering } from './samples.js'
+import { caseKeys, renderAll, type Rendering } from './samples.js'
 
 /** One prompt on one model and one case: a Vitest test, holding that case's trials. */
 export interface Unit {
@@ -29,6 +29,8 @@ export interface Unit {
   trials: number
   /** The user's function, in place of the single request. */
   run: Run | undefined
+  /** Stands for the case in the cache keys of that function's calls. */
+  caseKey: string | undefined
 }
 
 export interface LoadedEval {
@@ -45,6 +47,8 @@ export interface LoadedEval {
   hasBaseline: boolean
   /** Only if the user's code makes some of the replies. */
   application?: Application
+  /** A bare `vitest` left out trials whose code reached a real model. */
+  isUnpaid?: boolean
 }
 
 export type Loading =
@@ -132,6 +136,7 @@ export async function loadEval(
   if (faults.length > 0) return { state: 'faulty', faults }
   if (skip) return { state: 'skipped', why: 'the stored run does not hold it' }
 
+  const keys = hasCode ? caseKeys(allCases) : undefined
   const units = cases.flatMap((testCase) =>
     models.flatMap((model, index) =>
       filtered.prompts.flatMap((prompt: Variant): Unit | [] => {
@@ -144,6 +149,7 @@ export async function loadEval(
               rendering,
               trials: plan.models[index]?.trials ?? 0,
               run: prompt.run,
+              caseKey: keys?.get(testCase),
             }
           : []
       }),

@@ -22,8 +22,7 @@ export function renderAll(
   context: InputContext,
 ): Map<Variant, Map<Case, Rendering>> {
   const twins = new Map<string, Variant>()
-  // By id, so that moving a row changes nothing.
-  const ordered = cases.toSorted((a, b) => (a.id < b.id ? -1 : 1))
+  const ordered = inOrderOfId(cases)
   return new Map(
     prompts.map((prompt) => {
       const renderings = new Map<Case, Rendering>()
@@ -54,6 +53,24 @@ export function renderAll(
       return [prompt, renderings]
     }),
   )
+}
+
+/** Tells cases apart by what code is given of them, so that a new id or `expected` changes no cache key. */
+export function caseKeys(cases: Case[]): Map<Case, string> {
+  const seen = new Map<string, number>()
+  return new Map(
+    inOrderOfId(cases).map((testCase) => {
+      const content = hash([testCase.input, testCase.history])
+      const occurrence = seen.get(content) ?? 0
+      seen.set(content, occurrence + 1)
+      return [testCase, `${content}:${occurrence}`]
+    }),
+  )
+}
+
+/** So that moving a row changes nothing. */
+function inOrderOfId(cases: Case[]): Case[] {
+  return cases.toSorted((a, b) => (a.id < b.id ? -1 : 1))
 }
 
 /** Tells the samples of one request apart: the trial, the case's occurrence, and repeats within the trial. */
