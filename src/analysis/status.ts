@@ -25,12 +25,16 @@ export function statusOf(run: RunData, evals: readonly EvalSummary[]): Pick<Summ
   return { status: reasons[0]?.status ?? 'passed', reasons }
 }
 
-/** Waiting for labels or running a few cases is ordinary work at a desk, but CI must not pass on an open question. */
-export function exitsNonZero(summary: Summary, { ci }: { ci: boolean }): boolean {
+/**
+ * Waiting for labels or running a few cases is ordinary work at a desk, but CI must not pass on an open question.
+ * The `unpaid` evals were not asked for, so what they leave open counts as skipped.
+ */
+export function exitsNonZero(summary: Summary, { ci, unpaid }: { ci: boolean; unpaid?: ReadonlySet<string> }): boolean {
   const isShard = (name: string | null): boolean => summary.evals.some((one) => one.name === name && one.shard)
-  return summary.reasons.some(({ kind, eval: name }) =>
-    kind === 'undecided' ? ci && !isShard(name) : kind !== 'pending',
-  )
+  return summary.reasons.some(({ kind, status, eval: name }) => {
+    if (status === 'incomplete' && name !== null && unpaid?.has(name)) return false
+    return kind === 'undecided' ? ci && !isShard(name) : kind !== 'pending'
+  })
 }
 
 function toReasons(name: string | null, drafts: Draft[]): StatusReason[] {

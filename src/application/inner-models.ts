@@ -65,7 +65,9 @@ export class InnerModels {
 
   private checkMayPay(): void {
     if (this.loaded.settings.mayPay) return
+    this.loaded.isUnpaid = true
     this.loaded.link.host.tell('hint', NAME_THE_PROJECT)
+    this.loaded.link.host.tell('unpaid', this.loaded.plan.name)
     throw new NotRun()
   }
 

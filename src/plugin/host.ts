@@ -51,6 +51,11 @@ export class Host implements HostApi {
     this.session.round.hints.add(message)
   }
 
+  unpaid(name: string): void {
+    const { round } = this.session
+    ;(round.unpaid ??= new Set()).add(name)
+  }
+
   defineModel(model: number, spec: ModelSpec): void {
     this.models.set(model, spec)
     if (spec.connection) this.session.secrets.addConnection(spec.connection)

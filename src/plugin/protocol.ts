@@ -45,6 +45,8 @@ export interface HostApi {
   /** The values of PROMPTS and CASES that found something in an eval. */
   matched(values: string[]): void
   hint(message: string): void
+  /** A bare `vitest` left out trials of this eval, which is no failure. */
+  unpaid(name: string): void
   defineModel(model: number, spec: ModelSpec): void
   prepare(plan: EvalPlan, models: number[]): Promise<Preparation>
   estimate(name: string, model: number, calls: PlannedCall[]): Promise<void>

@@ -87,7 +87,7 @@ export class EvalReporter implements Reporter {
     const { round, settings } = this.session
     for (const message of problems) run.record({ type: 'problem', message })
     const summary = (round.summary = await run.finish())
-    if (exitsNonZero(summary, { ci: settings.isCi })) process.exitCode = 1
+    if (exitsNonZero(summary, { ci: settings.isCi, unpaid: round.unpaid })) process.exitCode = 1
     const failures = await writeOutputs(run.dir, run.data, summary, run.manifest)
     if (failures.length > 0) process.exitCode = 1
     for (const failure of [...failures, ...(await addToJobSummary(summary))]) round.hints.add(failure)

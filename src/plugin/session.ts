@@ -30,6 +30,8 @@ export interface Round {
   hints: Set<string>
   /** Unset until an eval has applied the filters. */
   matched?: Set<string>
+  /** The evals of which a bare `vitest` left out trials. */
+  unpaid?: Set<string>
   cancelled?: string
   /** Set when the round has ended. */
   problems?: string[]
