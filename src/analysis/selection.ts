@@ -34,6 +34,12 @@ export interface Selected {
   sample: Sample
 }
 
+/** The score with errors counted as 0 and as 1, or `null` if the selection has none. */
+export function scoreExtremes(selection: Selection): (Interval | null)[] | null {
+  const { errors, worst, best } = select(selection).sample
+  return errors > 0 ? [worst, best].map((scores) => intervalOf(scores, selection.data.plan.seed)) : null
+}
+
 export function resultsOf(selection: Selection): Results {
   const { cell, rows, sample } = select(selection)
   return {

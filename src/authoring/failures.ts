@@ -3,8 +3,13 @@ import { plain } from '../plain-text.js'
 import type { LoadedEval } from './load-eval.js'
 
 /** Locally an undecided test is skipped. In CI it fails, except in a shard, whose merge decides. */
-export function leaveUndecided({ settings }: LoadedEval, test: TestContext, reason: string, site: Error): never {
-  if (settings.isCi && !settings.shard) throw failureAt(site, `Undecided: ${reason}`)
+export function leaveUndecided(
+  { settings, isUnpaid }: LoadedEval,
+  test: TestContext,
+  reason: string,
+  site: Error,
+): never {
+  if (settings.isCi && !settings.shard && !isUnpaid) throw failureAt(site, `Undecided: ${reason}`)
   return test.skip(plain(`Undecided: ${reason}`))
 }
 

@@ -7,6 +7,7 @@ import { failureAt, leaveUndecided } from './failures.js'
 import { findings } from './gate-matchers.js'
 import type { LoadedEval } from './load-eval.js'
 import { type PromptResults, promptResults } from './prompt-results.js'
+import { ScoreReader } from './score-reader.js'
 
 class Undecided extends Error {}
 
@@ -23,15 +24,21 @@ export async function runGate(
   findings.length = 0
   const assertionsBefore = expect.getState().assertionCalls
   let undecided: string | undefined
-  try {
-    await gate.check(resultsByName(data, model), {
+  const reader = new ScoreReader()
+  const check = (): unknown =>
+    gate.check(resultsByName(data, model, reader), {
       model,
-      cell: (prompt, other = model) => cellOf(data, prompt, other),
+      cell: (prompt, other = model) => cellOf(data, prompt, other, reader),
     })
+  try {
+    await check()
     if (findings.length === 0 && expect.getState().assertionCalls === assertionsBefore) {
       throw failureAt(gate.site, 'The gate asserted nothing. Check a result with `expect`.')
     }
     undecided = findings.find(({ status }) => status === 'undecided')?.reason
+    const found = findings.length
+    undecided ??= await reader.whyUnsure(check)
+    findings.length = found
   } catch (error) {
     if (!(error instanceof Undecided)) {
       record('failed', error instanceof Error ? error.message : String(error))
@@ -50,18 +57,19 @@ export async function runGate(
 }
 
 /** Incomplete data are refused before the gate's own code can draw a conclusion from them. */
-function cellOf(data: EvalData, prompt: string, model: string): PromptResults {
+function cellOf(data: EvalData, prompt: string, model: string, reader: ScoreReader): PromptResults {
   const isAbsent = data.plan.modelsReplaced && !data.plan.models.some(({ name }) => name === model)
   const why = isAbsent ? `PROMPTBENCH_MODELS left out ${model}.` : whyUndecided(data, model)
   if (why !== null) throw new Undecided(why)
-  return promptResults({ data, prompt, model })
+  return promptResults({ data, prompt, model }, reader)
 }
 
-function resultsByName(data: EvalData, model: string): Record<string, PromptResults> {
+function resultsByName(data: EvalData, model: string, reader: ScoreReader): Record<string, PromptResults> {
   const why = whyUndecided(data, model)
   if (why !== null) throw new Undecided(why)
   const names = Object.fromEntries(data.plan.prompts.map(({ name }) => [name, undefined as unknown as PromptResults]))
   return new Proxy(names, {
-    get: (_target, name) => (typeof name === 'string' ? promptResults({ data, prompt: name, model }) : undefined),
+    get: (_target, name) =>
+      typeof name === 'string' ? promptResults({ data, prompt: name, model }, reader) : undefined,
   })
 }

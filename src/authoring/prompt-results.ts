@@ -1,5 +1,6 @@
 import * as decisions from '../analysis/gates.js'
 import { subjects } from './gate-matchers.js'
+import type { ScoreReader } from './score-reader.js'
 
 /** One prompt's results on one model, as a gate sees them. */
 export interface PromptResults extends Readonly<decisions.Results> {
@@ -14,15 +15,19 @@ export interface PromptResults extends Readonly<decisions.Results> {
 }
 
 /** Throws for a name that the eval does not have, and lists those that it has. */
-export function promptResults(selection: decisions.Selection): PromptResults {
+export function promptResults(selection: decisions.Selection, reader: ScoreReader): PromptResults {
   decisions.checkSelection(selection)
+  const { score, ...others } = decisions.resultsOf(selection)
   const results: PromptResults = {
-    ...decisions.resultsOf(selection),
+    ...others,
+    get score() {
+      return reader.read(selection, score)
+    },
     prompt: selection.prompt,
     model: selection.model,
-    criterion: (criterion) => promptResults({ ...selection, criterion }),
-    tag: (tag) => promptResults({ ...selection, tag }),
-    category: (category) => promptResults({ ...selection, category }),
+    criterion: (criterion) => promptResults({ ...selection, criterion }, reader),
+    tag: (tag) => promptResults({ ...selection, tag }, reader),
+    category: (category) => promptResults({ ...selection, category }, reader),
   }
   subjects.set(results, { selection, decisions })
   return results
