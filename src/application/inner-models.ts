@@ -1,6 +1,7 @@
 import type { LoadedEval } from '../authoring/load-eval.js'
 import type { BoundModel } from '../authoring/models.js'
 import { NotRun } from '../authoring/trial-calls.js'
+import { leaveUnpaid } from '../authoring/unpaid.js'
 import { UserError } from '../errors.js'
 import type { AnyModel, Connection, ModelSpec } from '../providers/model.js'
 import { withoutCredentials } from '../providers/openai.js'
@@ -65,9 +66,7 @@ export class InnerModels {
 
   private checkMayPay(): void {
     if (this.loaded.settings.mayPay) return
-    this.loaded.isUnpaid = true
-    this.loaded.link.host.tell('hint', NAME_THE_PROJECT)
-    this.loaded.link.host.tell('unpaid', this.loaded.plan.name)
+    leaveUnpaid(this.loaded, NAME_THE_PROJECT)
     throw new NotRun()
   }
 

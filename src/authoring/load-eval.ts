@@ -47,7 +47,7 @@ export interface LoadedEval {
   hasBaseline: boolean
   /** Only if the user's code makes some of the replies. */
   application?: Application
-  /** A bare `vitest` left out trials whose code reached a real model. */
+  /** A bare `vitest` left out the judges or the calls of `run` that reach a real model. */
   isUnpaid?: boolean
 }
 

@@ -1,5 +1,6 @@
 import type { LoadedEval } from '../authoring/load-eval.js'
 import { type BoundModel, nameOf } from '../authoring/models.js'
+import { leaveUnpaid } from '../authoring/unpaid.js'
 import { UserError } from '../errors.js'
 import type { AnyModel } from '../providers/model.js'
 import type { PlannedCase } from '../store/plan.js'
@@ -58,12 +59,12 @@ export class Panel {
   }
 
   private async bind(chosen: AnyModel): Promise<BoundModel | undefined> {
-    const { resolver, context, settings, link } = this.loaded
+    const { resolver, context, settings } = this.loaded
     const model = await resolver.bind(chosen)
     if (context.faults.length > 0) throw new UserError(context.faults.join('\n'))
     if (model.spec.kind === 'recorded') throw new UserError('A judge cannot be a `replay`. Use `fake` to simulate one.')
     if (model.spec.kind !== 'real' || settings.mayPay) return model
-    link.host.tell('hint', NAME_THE_PROJECT)
+    leaveUnpaid(this.loaded, NAME_THE_PROJECT)
     return undefined
   }
 }

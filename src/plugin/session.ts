@@ -30,7 +30,7 @@ export interface Round {
   hints: Set<string>
   /** Unset until an eval has applied the filters. */
   matched?: Set<string>
-  /** The evals of which a bare `vitest` left out trials. */
+  /** The evals of which a bare `vitest` left out a part. */
   unpaid?: Set<string>
   cancelled?: string
   /** Set when the round has ended. */
