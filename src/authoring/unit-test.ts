@@ -8,7 +8,7 @@ import type { FinishedTrial } from './run-trial.js'
 declare module 'vitest' {
   interface TaskMeta {
     /** Set on the tests that an eval makes. A case has its criteria's mean scores. */
-    promptbench?: { isJournaled: boolean; scores?: Record<string, number> }
+    promptbench?: { isJournaled: boolean; scores?: Record<string, number>; failedRequired?: boolean }
   }
 }
 
@@ -28,15 +28,20 @@ export async function reportUnit(
   })
   test.task.meta.promptbench = { isJournaled: true, scores: Object.fromEntries(means) }
   // Transcripts would make JUnit files twenty times larger.
-  if (loaded.settings.isUi) await annotate(unit, trials, means, test)
+  if (loaded.settings.isUi)
+    await annotate(unit, trials, means, async (text, title) =>
+      test.annotate(await loaded.link.host.ask('scrub', text), title),
+    )
 
   for (const { name } of loaded.plan.criteria.filter(({ required }) => required)) {
     const failures = scored.filter((result) => result.name === name && result.score < 1)
-    if (failures[0])
-      throw failureAt(
-        site,
-        `The required criterion "${name}" failed in ${failures.length} of ${unit.trials} trials: ${failures[0].reason}`,
-      )
+    if (!failures[0]) continue
+    test.task.meta.promptbench.failedRequired = true
+    const reason = await loaded.link.host.ask('scrub', failures[0].reason)
+    throw failureAt(
+      site,
+      `The required criterion "${name}" failed in ${failures.length} of ${unit.trials} trials: ${reason}`,
+    )
   }
   // One test of the eval fails for all its errors, so that a wrong key is one message and not hundreds.
   const erred = trials.filter(
@@ -50,21 +55,18 @@ async function annotate(
   unit: Unit,
   trials: FinishedTrial[],
   means: [string, number][],
-  test: TestContext,
+  show: (text: string, title: string) => Promise<unknown>,
 ): Promise<void> {
   const mark = unit.model.spec.kind === 'simulated' ? ' (simulated)' : ''
-  await test.annotate(
-    plain(means.map(([name, mean]) => `${name} ${mean.toFixed(2)}`).join(' · ') || 'None'),
-    `scores${mark}`,
-  )
+  await show(plain(means.map(([name, mean]) => `${name} ${mean.toFixed(2)}`).join(' · ') || 'None'), `scores${mark}`)
   const { messages } = unit.rendering.request
   // The UI runs an annotation's lines together, so each part gets its own.
-  for (const { role, content } of messages) await test.annotate(content, `prompt: ${role}`)
+  for (const { role, content } of messages) await show(content, `prompt: ${role}`)
   for (const { record, reply } of trials) {
     const name = `reply ${record.trial + 1}`
-    if (reply) await test.annotate(reply.text || '(no text)', name + mark)
-    if (record.state === 'error') await test.annotate(record.reason, `${name}: error`)
-    else await test.annotate(record.criteria.map(describeResult).join(' · '), `${name}: criteria`)
+    if (reply) await show(reply.text || '(no text)', name + mark)
+    if (record.state === 'error') await show(record.reason, `${name}: error`)
+    else await show(record.criteria.map(describeResult).join(' · '), `${name}: criteria`)
   }
 }
 

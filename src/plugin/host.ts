@@ -56,6 +56,10 @@ export class Host implements HostApi {
     ;(round.unpaid ??= new Set()).add(name)
   }
 
+  scrub(text: string): string {
+    return this.session.secrets.scrub(text)
+  }
+
   defineModel(model: number, spec: ModelSpec): void {
     this.models.set(model, spec)
     if (spec.connection) this.session.secrets.addConnection(spec.connection)

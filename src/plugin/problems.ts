@@ -1,4 +1,4 @@
-import type { SerializedError, TestModule } from 'vitest/node'
+import type { SerializedError, TestCase, TestModule } from 'vitest/node'
 import { groupBy, sortedUnique } from '../analysis/collections.js'
 import { messageOf } from '../errors.js'
 import { orphanProblems } from './baseline-steps.js'
@@ -27,11 +27,17 @@ export async function problemsOf(
 
 /** The tests that stand for cases, gates and baselines are in the journal already. */
 function failuresIn(module: TestModule): string[] {
-  const tests = [...module.children.allTests('failed')].filter((test) => !test.meta().promptbench?.isJournaled)
+  const tests = [...module.children.allTests('failed')].filter((test) => !isJournaled(test))
   const errors = [...module.errors(), ...[...module.children.allSuites()].flatMap((suite) => suite.errors())]
   return [...errors, ...tests.flatMap((test) => test.result().errors ?? [])].map(({ name, message }) =>
     name === 'PromptbenchError' ? message : `${module.relativeModuleId}: ${message}`,
   )
+}
+
+/** A case fails by itself only for a required criterion. Anything else is a hook's doing. */
+function isJournaled(test: TestCase): boolean {
+  const meta = test.meta().promptbench
+  return Boolean(meta?.scores ? meta.failedRequired : meta?.isJournaled)
 }
 
 function emptyFilters(

@@ -45,8 +45,10 @@ export interface HostApi {
   /** The values of PROMPTS and CASES that found something in an eval. */
   matched(values: string[]): void
   hint(message: string): void
-  /** A bare `vitest` left out trials of this eval, which is no failure. */
+  /** A bare `vitest` left out a part of this eval, which is no failure. */
   unpaid(name: string): void
+  /** Takes the keys out of a text that the user's code had a hand in, before it is shown. */
+  scrub(text: string): string
   defineModel(model: number, spec: ModelSpec): void
   prepare(plan: EvalPlan, models: number[]): Promise<Preparation>
   estimate(name: string, model: number, calls: PlannedCall[]): Promise<void>

@@ -51,6 +51,13 @@ describe('slips that must not look like a pass', () => {
           )
           .join('\n') + `\ntrial('slow', () => nap(100).then(() => 1))`,
       ),
+      `import { afterEach } from 'vitest'`,
+      one('hooked', FAKE, `${PASSES}; afterEach(() => { throw new Error('the hook broke') })`),
+      one(
+        'leaks',
+        `models: [fake({ reply: 'ok' })], run: () => process.env.OPENAI_API_KEY`,
+        `trial('x', { required: true }, ({ reply }) => expect(reply.text).toBe('ok'))`,
+      ),
       one('idle', FAKE, `trial('x', { when: () => false }, () => 1)`),
       one('async when', FAKE, `trial('x', { when: async () => false }, () => 1)`),
       one(
@@ -85,6 +92,13 @@ describe('slips that must not look like a pass', () => {
     expect(problems).toContain('"late 0" failed after its block')
     expect(problems).toContain('"late 1" failed after its block')
     expect(problems).toContain(`to be 'late'`)
+  })
+
+  test('a hook that fails a case is in the summary, and a required failure shows no key', () => {
+    const problems = project.summary().problems.join('\n')
+    expect(problems).toContain('the hook broke')
+    expect(problems).not.toContain('required criterion')
+    expect(run.flat).toContain(`failed in 1 of 1 trials: expected '[key]'`)
   })
 
   test('a `when` that leaves nothing, or is async, is a fault', () => {
@@ -137,12 +151,19 @@ test('code that reaches a real model: a bare vitest passes in CI, a renamed case
       `trial('whole', ({ reply }) => expect(reply.text).toBe('ok, anything else?'))
       gate('g', ({ run }) => expect(run).toScoreAtLeast(1))`,
     )
-  const project = createProject({ 'a.eval.ts': source(['c', 'd']) })
+  const judged = one(
+    'judged',
+    FAKE,
+    `trial('j', ({ reply }) => expect(reply).toPassJudge(judge({ model: 'paid', criteria: 'Good.' })))
+    gate('g', ({ a }) => expect(a.criterion('j')).toScoreAtLeast(1))`,
+  )
+  const project = createProject({ 'a.eval.ts': source(['c', 'd']) + judged })
   const env = { ...server.env, CI: '1', PROXY_API_KEY: 'anything' }
 
   expect(await project.vitest(['run'], env)).toMatchObject({ code: 0, flat: expect.stringContaining('cost money') })
   expect([server.requests.length, project.summary().status]).toEqual([0, 'incomplete'])
 
+  project.write('a.eval.ts', source(['c', 'd']))
   expect(await project.evals(env)).toMatchObject({ code: 0 })
   project.write('a.eval.ts', source(['x', 'y']))
   expect(await project.evals(env)).toMatchObject({ code: 0 })
