@@ -8,6 +8,8 @@ const project = (name: string, testTimeout: number) => ({
 export default defineConfig({
   plugins: [promptbench({ concurrency: 32 })],
   test: {
+    // The end-to-end tests mostly wait for child processes.
+    maxWorkers: '100%',
     projects: [
       project('unit', 60_000),
       project('e2e', 180_000),

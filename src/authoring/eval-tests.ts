@@ -73,7 +73,8 @@ export class EvalTests {
     const body = async (context: TestContext): Promise<void> => {
       const conclusion = await this.start()
       context.task.meta.promptbench = { isJournaled: true }
-      if (conclusion) await check(conclusion, context)
+      if (!conclusion) context.skip('no case was selected')
+      else await check(conclusion, context)
     }
     this.add(name, body, isPlumbing)
   }
@@ -99,7 +100,11 @@ export class EvalTests {
     const { units, plan, settings } = this.loaded
     const tests = this.suite.tasks.filter((task) => task.meta.promptbench).slice(0, units.length)
     const picked = units.filter((_, index) => tests[index]?.mode === 'run')
-    // A pattern that picks only a gate asks for its answer, which takes every case.
+    // A pattern that picks only a gate asks for its answer, which takes every case. One that merely meets a word of
+    // "holds its baseline" must not buy a whole eval.
+    const gates = this.suite.tasks.slice(this.suite.tasks.length - plan.gates.length)
+    if (picked.length === 0 && units.length > 0 && !gates.some(({ mode }) => mode === 'run')) return undefined
+
     const chosen = picked.length === 0 ? units : picked
     if (settings.options.dryRun) return this.engine.estimate(chosen).then(() => undefined)
     if (chosen.length === units.length) return this.engine.start(units, { filter: plan.filter })

@@ -1,5 +1,5 @@
 import type { ModelSpec } from '../providers/model.js'
-import type { ModelRequest, Provider } from '../providers/provider.js'
+import type { ModelRequest, BrokerProvider } from '../providers/provider.js'
 import type { Answer, ReplyRecord, TrialId } from '../store/records.js'
 
 /** One sample of one request. */
@@ -25,5 +25,5 @@ export type CallResult =
 export interface Order {
   call: Call
   spec: ModelSpec
-  provider?: Provider
+  provider?: BrokerProvider
 }

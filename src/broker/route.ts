@@ -1,5 +1,5 @@
 import type { ModelSpec } from '../providers/model.js'
-import type { Provider } from '../providers/provider.js'
+import type { BrokerProvider } from '../providers/provider.js'
 import { readSettings } from '../providers/settings.js'
 import type { Lane } from './lane.js'
 import { plainUsage, type Tariff } from './pricing.js'
@@ -9,7 +9,7 @@ export interface Route {
   lane: Lane
   tariff: Tariff | null
   maxTokens: number | undefined
-  provider?: Provider
+  provider?: BrokerProvider
 }
 
 /** Reserved for the one request that is sent before any reply has shown the model's length. */

@@ -94,7 +94,9 @@ export class Sender {
   }
 
   private async attempt({ call, spec, provider }: Order, route: Route): Promise<Tried> {
-    const controller = new AbortController()
+    let stop = (): void => {}
+    let isAborted = false
+
     const timeoutMs = spec.limits.timeoutMs ?? this.options.timeoutMs
     let headers: Record<string, string> = {}
     let timer: NodeJS.Timeout | undefined
@@ -104,7 +106,8 @@ export class Sender {
       const completion = await new Promise<Completion>((resolve, reject) => {
         const abort = (failure: Failure): void => {
           reject(new ProviderError(failure))
-          controller.abort()
+          isAborted = true
+          stop()
         }
         timer = setTimeout(
           () => abort({ code: TIMED_OUT, message: `no reply within ${timeoutMs} ms (timeoutMs)` }),
@@ -113,7 +116,7 @@ export class Sender {
         this.inFlight.add((cancel = () => abort({ code: 'cancelled', message: 'cancelled' })))
         const attempt = {
           sample: call.sample,
-          signal: controller.signal,
+          onAbort: (given: () => void) => (isAborted ? given() : void (stop = given)),
           onHeaders: (given: typeof headers) => void (headers = given),
         }
         const send = provider ?? route.provider

@@ -1,15 +1,20 @@
-import { setImmediate } from 'node:timers'
+import { setImmediate, setTimeout } from 'node:timers'
 import type { MessagePort } from 'node:worker_threads'
 import { messageOf, UserError } from '../errors.js'
 
 type Methods<T> = { [K in keyof T]: (...args: never[]) => unknown }
 type Envelope = { method: string; args: unknown[]; id?: number } | { id: number; value?: unknown; error?: string }
 
+/** With this many calls open, the other side has work enough to wait a moment for a fuller batch. */
+const BUSY_CALLS = 100
+const BUSY_WAIT_MS = 8
+
 /** Calls between two threads. They travel in batches, since a message costs far more than its size. */
 export class Channel<Remote extends Methods<Remote>> {
   private outbox: Envelope[] = []
   private readonly awaited = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>()
   private lastId = 0
+  private serving = 0
 
   constructor(
     private readonly port: MessagePort,
@@ -41,11 +46,14 @@ export class Channel<Remote extends Methods<Remote>> {
 
   private post(envelope: Envelope): void {
     if (this.outbox.push(envelope) > 1) return
-    setImmediate(() => {
-      const batch = this.outbox
-      this.outbox = []
-      this.port.postMessage(batch)
-    })
+    if (this.awaited.size + this.serving > BUSY_CALLS) setTimeout(() => this.flush(), BUSY_WAIT_MS)
+    else setImmediate(() => this.flush())
+  }
+
+  private flush(): void {
+    const batch = this.outbox
+    this.outbox = []
+    this.port.postMessage(batch)
   }
 
   private async receive(envelope: Envelope): Promise<void> {
@@ -57,12 +65,16 @@ export class Channel<Remote extends Methods<Remote>> {
         : caller?.reject(new UserError(envelope.error))
     }
     const { method, args, id } = envelope
+    this.serving++
+
     try {
       const value = await (this.local as Record<string, (...args: unknown[]) => unknown>)[method]?.(...args)
       if (id !== undefined) this.post({ id, value })
     } catch (error) {
       if (id === undefined) throw error
       this.post({ id, error: messageOf(error) })
+    } finally {
+      this.serving--
     }
   }
 }

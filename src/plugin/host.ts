@@ -9,7 +9,7 @@ import { unpricedUnderCap } from '../broker/route.js'
 import { messageOf } from '../errors.js'
 import { ProviderError } from '../providers/failure.js'
 import type { ModelSpec } from '../providers/model.js'
-import type { Provider } from '../providers/provider.js'
+import type { BrokerProvider } from '../providers/provider.js'
 import { cacheDir } from '../store/folders.js'
 import { labelsFile, readLabels } from '../store/labels.js'
 import type { EvalPlan } from '../store/plan.js'
@@ -135,9 +135,9 @@ export class Host implements HostApi {
 
   sync(): void {}
 
-  private providerInWorker(local: number): Provider {
+  private providerInWorker(local: number): BrokerProvider {
     return async (_request, attempt) => {
-      attempt.signal.addEventListener('abort', () => this.channel.tell('abort', local))
+      attempt.onAbort(() => this.channel.tell('abort', local))
       const result = await this.channel.ask('attempt', local)
       if (result.headers) attempt.onHeaders(result.headers)
       if ('failure' in result) throw new ProviderError(result.failure)

@@ -55,7 +55,12 @@ function emptyFilters(
   if (isEmpty && round.plans.length === 0 && problems.length === 0 && options.prompts && options.cases)
     problems.push(`No eval has both a prompt of ${variableOf('prompts')} and a case of ${variableOf('cases')}.`)
   const pattern = vitest.getGlobalTestNamePattern()
-  const hasRun = modules.some((module) => module.state() !== 'skipped') || round.run || round.estimates.length > 0
+  const hasRun =
+    modules.some((module) =>
+      module.project.name !== PROJECT ? module.state() !== 'skipped' : module.state() === 'failed',
+    ) ||
+    round.run ||
+    round.estimates.length > 0
   if (pattern && mayPay && !hasRun) {
     problems.push(
       `-t ${String(pattern)} matches nothing. It selects by eval, case, prompt, model or gate, not by criterion.`,

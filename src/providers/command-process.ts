@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { MISCONFIGURED } from '../broker/classify.js'
 import { ProviderError } from './failure.js'
 import type { Launch } from './model.js'
-import type { Message, Provider } from './provider.js'
+import type { BrokerProvider, Message } from './provider.js'
 
 const MOST_OUTPUT_MB = 8
 const STDERR_SHOWN = 300
@@ -16,10 +16,12 @@ const cleanUps = new Set<() => void>()
 process.once('exit', () => cleanUps.forEach((cleanUp) => cleanUp()))
 
 /** Runs in the main process, since a worker thread is not told when the process exits. */
-export function commandProvider(launch: Launch): Provider {
-  return async ({ messages, tools }, { signal }) => {
+export function commandProvider(launch: Launch): BrokerProvider {
+  return async ({ messages, tools }, attempt) => {
+    const controller = new AbortController()
+    attempt.onAbort(() => controller.abort())
     if (tools) throw new Error('a command cannot be offered tools. Leave out `tools`, or use provider().')
-    const output = await runProcess(launch, standardInput(messages), signal)
+    const output = await runProcess(launch, standardInput(messages), controller.signal)
     return { text: output.replace(/\r?\n$/, ''), outcome: 'answered', usage: null }
   }
 }

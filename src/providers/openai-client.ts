@@ -1,17 +1,17 @@
 import OpenAI from 'openai'
 import { chatBody, readChat } from './chat-api.js'
 import { ProviderError } from './failure.js'
-import { httpFetch } from './http-fetch.js'
+import { type FetchOptions, httpFetch } from './http-fetch.js'
 import type { Connection, ModelSpec } from './model.js'
 import { OPENAI_URL } from './openai.js'
-import type { Provider } from './provider.js'
+import type { BrokerProvider } from './provider.js'
 import { readResponse, responsesBody } from './responses-api.js'
 import { readSettings } from './settings.js'
 
 /** The broker times each attempt, so the SDK's own timer must never be the first to fire. */
 const NEVER_MS = 2 ** 31 - 1
 
-export function openaiProvider(spec: ModelSpec, connection: Connection): Provider {
+export function openaiProvider(spec: ModelSpec, connection: Connection): BrokerProvider {
   const client = clientFor(connection)
   const settings = readSettings(spec.settings)
   const isChat = connection.api === 'chat'
@@ -20,14 +20,12 @@ export function openaiProvider(spec: ModelSpec, connection: Connection): Provide
     !isChat && settings.seed !== undefined ? ['The Responses API has no seed, so none was sent.'] : undefined
 
   return async (request, attempt) => {
-    const { sample, signal } = attempt
+    const { sample } = attempt
+    const fetchOptions = { attempt } satisfies FetchOptions as object
     const body = (isChat ? chatBody : responsesBody)(request, settings, { model: spec.id, sample, isOpenAI })
     try {
       // `post` is what `create` calls, without its helpers that throw on a body they do not expect.
-      const { data, response } = await client
-        .post<unknown>(isChat ? '/chat/completions' : '/responses', { body, signal })
-        .withResponse()
-      attempt.onHeaders(Object.fromEntries(response.headers))
+      const data = await client.post<unknown>(isChat ? '/chat/completions' : '/responses', { body, fetchOptions })
       const completion = isChat ? readChat(data) : readResponse(data)
       // Some servers call a Responses reply complete though it ran into the limit.
       const atLimit = !isChat && (completion.usage?.outputTokens ?? 0) >= (settings.maxTokens ?? Infinity)
@@ -37,8 +35,6 @@ export function openaiProvider(spec: ModelSpec, connection: Connection): Provide
         warnings,
       }
     } catch (error) {
-      if (error instanceof OpenAI.APIError && error.headers instanceof Headers)
-        attempt.onHeaders(Object.fromEntries(error.headers))
       if (error instanceof SyntaxError)
         throw new ProviderError({ message: 'the answer is not whole JSON', status: 502 })
       throw error

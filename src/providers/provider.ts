@@ -77,5 +77,13 @@ export interface Attempt {
   onHeaders(headers: Record<string, string>): void
 }
 
+/** An attempt in the main process, which spares each request the cost of an `AbortSignal` and its listeners. */
+export interface BrokerAttempt extends Omit<Attempt, 'signal'> {
+  onAbort(abort: () => void): void
+}
+
 /** Makes one attempt, and throws if it fails. Retries, limits and time-outs are the broker's. */
 export type Provider = (request: ModelRequest, attempt: Attempt) => Promise<Completion>
+
+/** The same, as the broker calls it. */
+export type BrokerProvider = (request: ModelRequest, attempt: BrokerAttempt) => Promise<Completion>

@@ -90,7 +90,8 @@ describe('1,200 trials at concurrency 64', () => {
     expect(output.match(/ FAIL /g)).toHaveLength(1)
     expect(output.match(/was stopped/g)).toHaveLength(2)
     expect(flat).toContain(message)
-    expect(server.requests.length).toBeLessThanOrEqual(128)
+    // A 400 may be about one case, so five cases of 60 trials must fail alike first.
+    expect(server.requests.length).toBeLessThanOrEqual(answer?.['status'] === 400 ? 300 + 64 : 128)
     expect(output + project.stored()).not.toContain(KEY)
   })
 })

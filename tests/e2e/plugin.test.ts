@@ -178,6 +178,7 @@ test('filters narrow a run, and one that matches nothing is an error', async () 
   for (const [env, args, message] of [
     [{ PROMPTBENCH_CASES: 'c99' }, [], '"c99" matches none'],
     [{}, ['-t', 'nothing'], 'matches nothing'],
+    [{}, ['-t', 'errors'], 'matches nothing'],
   ]) {
     const { code, flat } = await project.evals(env, args)
     expect(code).toBe(1)
