@@ -1,0 +1,106 @@
+import type { Failure } from '../providers/failure.js'
+import type { Call, Order } from './call.js'
+import { classify, type FailureKind, remedy } from './classify.js'
+import type { Lane } from './lane.js'
+import { exhaustedForMs, retryAfterMs } from './rate-headers.js'
+import type { Secrets } from './secrets.js'
+
+/** One line of `errors.jsonl`, less its time and version. */
+export interface FailedAttempt extends Failure, Pick<Call, 'role' | 'key'> {
+  trial: Call['trial']
+  askedModel: string
+  attempt: number
+  kind: FailureKind
+  willRetry: boolean
+}
+
+export interface RetryOptions {
+  retries: number
+  secrets: Secrets
+  onFailure(failed: FailedAttempt): void
+}
+
+/** A request that timed out may have been billed, and a server that has gone seldom returns within a run. */
+const MOST_RETRIES: Partial<Record<FailureKind, number>> = {
+  timeout: 2,
+  unreachable: 3,
+  permanent: 0,
+  rejected: 0,
+  thrown: 0,
+}
+/** Refusals are waited out for as long as the model keeps answering others, and this long when it does not. */
+const RATE_LIMIT_PATIENCE_MS = 300_000
+
+/** Decides what follows each failed attempt at one call: a wait, the call's error, or the end of its model. */
+export class Retries {
+  private attempts = 0
+  private retries = 0
+  private refusedSince = Infinity
+
+  constructor(
+    private readonly order: Order,
+    private readonly lane: Lane,
+    private readonly options: RetryOptions,
+  ) {}
+
+  after(
+    { failure, headers }: { failure: Failure; headers: Record<string, string> },
+    sentAt: number,
+  ): { waitMs: number } | { reason: string } {
+    const { lane, options } = this
+    const { call, spec } = this.order
+    this.attempts++
+    const kind = classify(failure)
+    const now = performance.now()
+    const askedMs = retryAfterMs(headers)
+    const code =
+      failure.status === undefined && kind !== 'timeout' && kind !== 'thrown' && failure.code
+        ? ` (${failure.code})`
+        : ''
+    const message = options.secrets
+      .scrubError(failure.message + code)
+      .slice(0, 500)
+      .replace(/\.?\s*$/, '.')
+
+    let willRetry: boolean
+    if (kind === 'rate-limit') {
+      this.refusedSince = Math.min(this.refusedSince, now)
+      const waitedMs = now - Math.max(this.refusedSince, lane.lastSuccessAt ?? 0)
+      willRetry = waitedMs + (askedMs ?? 0) < RATE_LIMIT_PATIENCE_MS
+      if (willRetry) lane.pacer.refused(now, sentAt, askedMs ?? exhaustedForMs(headers, 1))
+    } else {
+      const neverThere = kind === 'unreachable' && lane.lastSuccessAt === undefined
+      // A command that ran out of time has done its work once, and may have paid for it.
+      const most = spec.launch ? 0 : Math.min(options.retries, MOST_RETRIES[kind] ?? Infinity)
+      willRetry = !neverThere && this.retries++ < most && (askedMs ?? 0) < RATE_LIMIT_PATIENCE_MS
+    }
+    const { trial, role, key } = call
+    options.onFailure({
+      ...failure,
+      message,
+      trial,
+      role,
+      key,
+      askedModel: spec.name,
+      attempt: this.attempts,
+      kind,
+      willRetry,
+    })
+    if (willRetry) {
+      const backoffMs = Math.min(200 * 2 ** Math.max(this.retries - 1, 0), 10_000)
+      return { waitMs: askedMs === undefined ? backoffMs * (0.5 + Math.random() / 2) : askedMs + Math.random() * 50 }
+    }
+
+    const where = `${spec.name}${spec.connection ? ` at ${spec.endpoint}` : ''}`
+    if (kind === 'permanent' || kind === 'unreachable' || kind === 'rate-limit') {
+      const advice =
+        kind === 'rate-limit'
+          ? 'Resume the run when the limit has lifted.'
+          : remedy(failure, spec.connection?.keyVariable)
+      lane.stop(`${where} was stopped: ${message} ${advice}`.trim())
+    } else if (kind !== 'thrown') {
+      lane.gaveUp(trial.case, `${where} was stopped, as every request failed: ${message}`)
+    }
+    return { reason: lane.stopped ?? `${spec.name}: ${message}` }
+  }
+}
