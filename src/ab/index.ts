@@ -1,1 +1,0 @@
-export type { AbRuns } from './audit-trail.js'

@@ -1,5 +1,0 @@
-export { aiSdk } from '../providers/ai-sdk.js'
-export { command } from '../providers/command.js'
-export { provider, type ProviderReply, type ProviderRequest } from '../providers/custom.js'
-export type { Ask, AskOptions, RunContext } from './run.js'
-export { tool, type Tool } from './tools.js'
