@@ -47,7 +47,7 @@ export function extremes(own: Sample, rival: Sample): [own: Matrix, rival: Matri
 export type BeatsTest = (own: Matrix, rival: Matrix, seed: number) => boolean
 
 /** The pair rule: better on cases like these. */
-export const beatsInGeneral: BeatsTest = (own, rival, seed) => {
+const beatsInGeneral: BeatsTest = (own, rival, seed) => {
   if (countPaired(own, rival) < FEWEST_CASES) return false
   const { diff, p } = compare(rival, own, { seed })
   return diff.mean > 0 && p <= LEVEL

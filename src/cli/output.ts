@@ -4,7 +4,7 @@ import { plain } from '../plain-text.js'
 import type { Round } from '../plugin/session.js'
 import type { Invocation } from './command.js'
 
-export function printJson(value: unknown): void {
+function printJson(value: unknown): void {
   console.log(JSON.stringify(value, null, 2))
 }
 

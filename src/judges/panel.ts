@@ -19,7 +19,7 @@ export function panelOf(loaded: LoadedEval): Panel {
 }
 
 /** What the judges of one eval share: their models, and what they may know of its cases. */
-export class Panel {
+class Panel {
   private readonly models = new Map<AnyModel, Promise<BoundModel | undefined>>()
   private readonly cases: Map<string, PlannedCase>
   private readonly noted = new Set<string>()

@@ -1,3 +1,4 @@
+import { functionModel } from './function-model.js'
 import type { Limits, Model } from './model.js'
 import type { Completion, Message, Outcome, Price, ToolCall, ToolSpec, Usage } from './provider.js'
 import { argumentsText, toolCallOf, usageOf } from './reading.js'
@@ -43,30 +44,25 @@ export function provider(
   { id = 'provider', cacheKey, price, requestsPerMinute, tokensPerMinute, timeoutMs }: ProviderOptions = {},
 ): Model {
   if (typeof answer !== 'function') throw new TypeError('provider() takes a function, then options if any.')
-  return {
-    name: id,
-    load: () => ({
-      spec: {
-        name: id,
-        id,
-        endpoint: 'provider',
-        settings: { cacheKey },
-        kind: 'real',
-        cacheable: cacheKey !== undefined,
-        price,
-        limits: { requestsPerMinute, tokensPerMinute, timeoutMs },
-      },
-      async provider(request, { sample, signal }) {
-        // A copy, since all trials of a case share the rendered messages.
-        const { messages, tools = [], outputSchema } = structuredClone(request)
-        const text = messages.map(({ content }) => content).join('\n\n')
-        return completionOf(
-          await answer({ messages, text, tools, outputSchema, sample, signal }),
-          request.messages.length,
-        )
-      },
-    }),
-  }
+  return functionModel(
+    {
+      id,
+      endpoint: 'provider',
+      kind: 'real',
+      cacheKey,
+      price,
+      limits: { requestsPerMinute, tokensPerMinute, timeoutMs },
+    },
+    async (request, { sample, signal }) => {
+      // A copy, since all trials of a case share the rendered messages.
+      const { messages, tools = [], outputSchema } = structuredClone(request)
+      const text = messages.map(({ content }) => content).join('\n\n')
+      return completionOf(
+        await answer({ messages, text, tools, outputSchema, sample, signal }),
+        request.messages.length,
+      )
+    },
+  )
 }
 
 function completionOf(given: ProviderReply, turn: number): Completion {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { hash } from '../hash.js'
 import { seededRandom } from '../seeded.js'
 import type { Untyped } from '../untyped.js'
+import { functionModel } from './function-model.js'
 import type { Model } from './model.js'
 import type { Message, Outcome, Price, ToolCall, ToolSpec } from './provider.js'
 import { usageOf } from './reading.js'
@@ -37,50 +38,38 @@ export interface FakeOptions {
 
 /** A seeded, offline model. Its results are marked as simulated wherever they show. */
 export function fake({ id = 'fake', reply, latencyMs = 0, price, cacheKey }: FakeOptions): Model {
-  return {
-    name: id,
-    load: () => ({
-      spec: {
-        name: id,
-        id,
-        endpoint: 'fake',
-        settings: { cacheKey },
-        kind: 'simulated',
-        cacheable: cacheKey !== undefined,
-        price,
-        limits: {},
-      },
-      async provider({ messages, tools = [] }, { sample, seed, scene, signal }) {
-        if (latencyMs > 0) await sleep(latencyMs, undefined, { signal })
-        const text = messages.map((message) => message.content).join('\n\n')
-        let next: (() => number) | undefined
-        const random = (): number => (next ??= seededRandom(hash([seed, id, text, sample])))()
-        const request = {
-          messages,
-          text,
-          tools,
-          random,
-          trial: 0,
-          ...scene,
-          input: scene?.testCase.input,
-        } as FakeRequest
-        const given = typeof reply === 'string' ? reply : await reply(request)
-        if (typeof given !== 'string' && typeof given?.text !== 'string' && !given?.toolCalls) {
-          throw new TypeError(
-            `the reply function of ${id} must return a string, { text } or { toolCalls }. Use JSON.stringify for JSON.`,
-          )
-        }
-        const answer: Exclude<FakeReply, string> = typeof given === 'string' ? { text: given } : given
-        const output = (answer.text ?? '') + (JSON.stringify(answer.toolCalls) ?? '')
-        return {
-          text: answer.text ?? '',
-          outcome: answer.outcome ?? 'answered',
-          toolCalls: answer.toolCalls?.map((call, index) => ({ id: `call_${messages.length}_${index}`, ...call })),
-          usage: usageOf({ input: estimateTokens(text.length), output: estimateTokens(output.length) }),
-          // The stated latency, so that a simulated run gives the same summary every time.
-          latencyMs,
-        }
-      },
-    }),
-  }
+  return functionModel(
+    { id, endpoint: 'fake', kind: 'simulated', cacheKey, price, limits: {} },
+    async ({ messages, tools = [] }, { sample, seed, scene, signal }) => {
+      if (latencyMs > 0) await sleep(latencyMs, undefined, { signal })
+      const text = messages.map((message) => message.content).join('\n\n')
+      let next: (() => number) | undefined
+      const random = (): number => (next ??= seededRandom(hash([seed, id, text, sample])))()
+      const request = {
+        messages,
+        text,
+        tools,
+        random,
+        trial: 0,
+        ...scene,
+        input: scene?.testCase.input,
+      } as FakeRequest
+      const given = typeof reply === 'string' ? reply : await reply(request)
+      if (typeof given !== 'string' && typeof given?.text !== 'string' && !given?.toolCalls) {
+        throw new TypeError(
+          `the reply function of ${id} must return a string, { text } or { toolCalls }. Use JSON.stringify for JSON.`,
+        )
+      }
+      const answer: Exclude<FakeReply, string> = typeof given === 'string' ? { text: given } : given
+      const output = (answer.text ?? '') + (JSON.stringify(answer.toolCalls) ?? '')
+      return {
+        text: answer.text ?? '',
+        outcome: answer.outcome ?? 'answered',
+        toolCalls: answer.toolCalls?.map((call, index) => ({ id: `call_${messages.length}_${index}`, ...call })),
+        usage: usageOf({ input: estimateTokens(text.length), output: estimateTokens(output.length) }),
+        // The stated latency, so that a simulated run gives the same summary every time.
+        latencyMs,
+      }
+    },
+  )
 }

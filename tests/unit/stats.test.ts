@@ -6,7 +6,7 @@ import * as stats from '../../src/stats/index.js'
 import { kappa } from '../../src/stats/kappa.js'
 import { pairCases } from '../../src/stats/matrix.js'
 import { gateMde, trialsToHalve } from '../../src/stats/mde.js'
-import { measureDifference, measureInterval } from '../../src/stats/measures.js'
+import { measureDifference } from '../../src/stats/measures.js'
 import { percentile } from '../../src/stats/percentile.js'
 import { flakyShare, passAtK, passHatK, withinCaseDeviation } from '../../src/stats/stability.js'
 import { withinCase } from '../../src/stats/within-case.js'
@@ -115,12 +115,11 @@ describe('intervals', () => {
   })
 
   test('of measures have no bounds and no pseudo-cases', () => {
-    expect(measureInterval(repeat(5, [300, 300]))).toEqual({ mean: 300, low: 300, high: 300 })
     // Two cases give a uniform distribution between them.
-    const { low, high } = measureInterval([[1000], [2000]])!
+    const { low, high } = measureDifference([[0], [0]], [[1000], [2000]])!
     expect(Math.abs(low - 1025) + Math.abs(high - 1975)).toBeLessThan(12)
     expect(measureDifference([[10], [20], [null]], [[7], [17], [99]])).toEqual({ mean: -3, low: -3, high: -3 })
-    expect([measureInterval([[null]]), measureDifference([[1]], [[]])]).toEqual([null, null])
+    expect(measureDifference([[1]], [[]])).toBeNull()
   })
 })
 
