@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
+import { stripVTControlCharacters } from 'node:util'
 import type { ViteUserConfig } from 'vitest/config'
 import type { CliOptions } from 'vitest/node'
-import { UserError } from '../errors.js'
+import { messageOf, UserError } from '../errors.js'
 import { type Job, JOB_VARIABLE } from '../plugin/job.js'
 import { type RunOptions, variableOf } from '../plugin/options.js'
 import type { Round } from '../plugin/session.js'
@@ -37,7 +38,8 @@ export async function runVitest({
   const quiet = job.quiet ? { reporters: [{}] } : {}
   const vitest = await startVitest('test', files, { ...quiet, ...options, run: true, project: ['evals'] }, vite)
     .catch((error: unknown) => {
-      if (!/No projects (matched|were found)/.test(String(error))) throw error
+      if (/No projects (matched|were found)/.test(String(error))) return
+      throw error instanceof UserError ? error : cannotStart(error)
     })
     .finally(() => {
       restoreEnv()
@@ -50,6 +52,14 @@ export async function runVitest({
     )
   }
   return { round: session.round, code: Number(process.exitCode ?? 0) }
+}
+
+/** Faults of evals are reported within the run, so what escapes it is the config's, with a stack that is all Vite's. */
+function cannotStart(error: unknown): UserError {
+  const cause = stripVTControlCharacters(messageOf(error)).trim()
+  return new UserError(
+    `Vitest could not start: ${cause}\nCheck the Vitest config. \`vitest run\` shows the whole stack.`,
+  )
 }
 
 /** Gives the way back, since a command can run Vitest more than once. */

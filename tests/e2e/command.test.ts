@@ -43,6 +43,13 @@ test('init overwrites nothing, and says what to add to a config', async () => {
   expect(run.stderr).toContain('Add promptbench() to its plugins')
 })
 
+test('a config that does not load is named with its fault, and without a stack', async () => {
+  const { code, stderr } = await createProject({ 'vitest.config.ts': 'export default nothing' }).command(['run'])
+  expect(code).toBe(1)
+  expect(stderr).toMatch(/vitest\.config\.ts.*Vitest could not start: nothing is not defined/s)
+  expect(stderr).not.toMatch(/^\s+at /m)
+})
+
 test('validate reports faults and warnings with no key, and leaves no run', async () => {
   const project = createProject({
     'good.eval.ts': evalFile({ name: 'good', prompts: `{ a: 'A {{ n }}', b: 'A {{ n }}' }`, trials: 3 }),
