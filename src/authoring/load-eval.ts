@@ -8,6 +8,7 @@ import { type Case, loadCases } from '../inputs/cases.js'
 import type { InputContext } from '../inputs/context.js'
 import { MAX_PLANNED_TRIALS } from '../inputs/limits.js'
 import { checkParity } from '../inputs/parity.js'
+import { criteriaWithoutJudgeModel, NO_JUDGE_MODEL } from '../judges/check-models.js'
 import type { Settings } from '../plugin/protocol.js'
 import { seededOrder } from '../seeded.js'
 import type { EvalPlan } from '../store/plan.js'
@@ -120,6 +121,10 @@ export async function loadEval(
     link.host.tell('hint', NAME_THE_PROJECT)
     return { state: 'skipped', why: 'it runs on a real model' }
   }
+  // After the skip, since the judge's model may be set only where the evals are paid for.
+  for (const criterion of criteriaWithoutJudgeModel(declared, settings))
+    context.faults.push(`${file}, criterion "${criterion}": ${NO_JUDGE_MODEL}`)
+  if (context.faults.length > 0) return faulty()
 
   const cases = seededOrder(filtered.cases, whole.seed, ({ id }) => id).filter(
     (_, index) => !shard || index % shard.count === shard.index - 1,

@@ -19,9 +19,18 @@ export interface Judge {
   readonly seesReference: boolean
 }
 
+const made = { withModel: false, withoutModel: false }
+
+/** Whether this thread has rubric judges, and none of them names a model. */
+export function allJudgesLackModels(): boolean {
+  return made.withoutModel && !made.withModel
+}
+
 /** Declares a blind judge, for `await expect(reply).toPassJudge(it)` in a `trial` block. */
 export function judge(options: JudgeOptions): Judge {
-  return makeJudge('judge', options)
+  const declared = makeJudge('judge', options)
+  made[declared.model === undefined ? 'withoutModel' : 'withModel'] = true
+  return declared
 }
 
 /** Claims nothing that the case does not support. */

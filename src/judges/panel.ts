@@ -4,6 +4,7 @@ import { leaveUnpaid } from '../authoring/unpaid.js'
 import { UserError } from '../errors.js'
 import type { AnyModel } from '../providers/model.js'
 import type { PlannedCase } from '../store/plan.js'
+import { NO_JUDGE_MODEL } from './check-models.js'
 import type { Judge } from './judge.js'
 import type { Brief } from './request.js'
 
@@ -34,11 +35,7 @@ class Panel {
     if (options.noJudge) return undefined
     const isOwn = typeof judge.model === 'object' && nameOf(judge.model) === overrides.judgeModel
     const chosen = isOwn ? judge.model : (overrides.judgeModel ?? judge.model ?? options.judgeModel)
-    if (chosen === undefined) {
-      throw new UserError(
-        'The judge has no model. Give it `model`, or set PROMPTBENCH_JUDGE_MODEL or the plugin option `judgeModel`.',
-      )
-    }
+    if (chosen === undefined) throw new UserError(NO_JUDGE_MODEL)
     const model = this.models.get(chosen) ?? this.bind(chosen)
     this.models.set(chosen, model)
     return model

@@ -163,6 +163,21 @@ test("the cost cap counts judges, and a block's time limit does not count its wa
   expect(totals(summary)).toEqual({ scored: 2, errors: 0, pending: 4 })
 })
 
+test('a judge with no model is a fault before any reply is bought', async () => {
+  const server = await startServer()
+  const project = createProject({
+    'a.eval.ts': `${JUDGE_IMPORTS}const polite = judge({ criteria: 'x' })
+      ${evalSource({ body: `trial('tone', ({ reply }) => expect(reply).toPassJudge(polite))` })}
+      ${evalSource({ name: 'unjudged', models: `[fake({ reply: 'ok' })]` })}`,
+  })
+  await project.evals(server.env)
+  expect(server.requests).toHaveLength(0)
+  expect(project.summary()).toMatchObject({
+    problems: [expect.stringContaining('criterion "tone": The judge has no model')],
+    evals: [{ name: 'unjudged' }],
+  })
+})
+
 test('a judge that is misused says how', async () => {
   const project = createProject({
     'a.eval.ts': `${JUDGE_IMPORTS}import { test } from 'vitest'
