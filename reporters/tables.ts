@@ -37,6 +37,10 @@ export function promptTitle({ prompt, partial }: CellSummary): string {
   return partial ? `${prompt} (partial)` : prompt
 }
 
+function marked(name: string, simulated: boolean): string {
+  return simulated ? `${name} (simulated)` : name
+}
+
 export function useTable(summary: EvalSummary, model: string): Table {
   return tableOf(
     rankedCells(summary, model),
@@ -107,7 +111,7 @@ export function pairwiseTable(summary: EvalSummary): Table {
   return tableOf(
     summary.pairwise,
     [
-      ['Judge', ({ judge, simulated }) => (simulated ? `${judge} (simulated)` : judge)],
+      ['Judge', ({ judge, simulated }) => marked(judge, simulated)],
       ['Model', ({ model }) => modelTitle(summary, model)],
       ['A', ({ a }) => a],
       ['B', ({ b }) => b],
@@ -127,7 +131,7 @@ export function biasTable({ pairwiseJudges }: EvalSummary): Table {
     pairwiseJudges,
     [
       ['Judge', ({ judge }) => judge],
-      ['Judged by', ({ model, simulated }) => (simulated ? `${model} (simulated)` : model)],
+      ['Judged by', ({ model, simulated }) => marked(model, simulated)],
       ['Position bias', ({ biased }) => (biased ? 'biased' : 'none found')],
     ],
     [
@@ -161,15 +165,16 @@ export function agreementTable({ judgeAgreement }: EvalSummary): Table {
 }
 
 export function judgedCriteriaTable({ criteria }: EvalSummary): Table {
-  const judgeTitle = ({ model, simulated }: { model: string; simulated: boolean }): string =>
-    simulated ? `${model} (simulated)` : model
   return tableOf(
     criteria.filter(({ source }) => source !== 'code'),
     [
       ['Criterion', ({ name }) => name],
       [
         'Scored by',
-        ({ source, judges }) => (source === 'labels' ? 'labels' : judges.map(judgeTitle).join(', ') || 'no judge'),
+        ({ source, judges }) =>
+          source === 'labels'
+            ? 'labels'
+            : judges.map(({ model, simulated }) => marked(model, simulated)).join(', ') || 'no judge',
       ],
     ],
     [['Weight', ({ weight }) => String(weight)]],
