@@ -130,3 +130,11 @@ test('an import keeps off the judges that were off, and leaves the gates undecid
   expect(changed).toMatchObject({ code: 0, flat: expect.stringContaining('prompt "OLD" was edited') })
   expect(project.summary().evals[0]).toMatchObject({ cells: [cell, cell], gates: [{ status: 'undecided' }] })
 })
+
+test('a run whose trials all erred is not told to add a manual criterion', async () => {
+  const project = createProject({
+    'evals/a.eval.ts': evalFile(MANUAL, { models: `[fake({ reply() { throw new Error('Down.') } })]` }),
+  })
+  await project.evals()
+  expect((await project.command(['export-review'])).flat).toContain('nothing to review: no trial got a reply')
+})

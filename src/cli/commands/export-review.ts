@@ -35,9 +35,7 @@ export const command: Command = {
 
     const { run, items: all } = readReviewItems(dir)
     if (all.length === 0) {
-      throw new UserError(
-        `Run ${run.id} has nothing to review: no reply has a manual or a judged criterion. Add one with trial.manual(name).`,
-      )
+      throw new UserError(`Run ${run.id} has nothing to review: ${whyEmpty(run)}`)
     }
     let items = only(all, 'eval', flags.eval, ({ data }) => data.plan.name)
     items = only(items, 'criterion', flags.criterion, ({ criterion }) => criterion.name)
@@ -54,6 +52,13 @@ export const command: Command = {
     )
     return 0
   },
+}
+
+function whyEmpty({ evals }: RunData): string {
+  const trials = [...evals.values()].flatMap((data) => [...data.trials.values()])
+  return trials.some(({ state }) => state === 'graded')
+    ? 'no reply has a manual or a judged criterion. Add one with trial.manual(name).'
+    : 'no trial got a reply. `promptbench analyze` says why.'
 }
 
 function targetOf({ out, format: asked }: Invocation['flags'], id: string): { path: string; format: 'csv' | 'jsonl' } {
