@@ -1,6 +1,7 @@
 import type { Unit } from '../authoring/load-eval.js'
 import { CallFailed } from '../authoring/trial-calls.js'
 import { Secrets } from '../broker/secrets.js'
+import { UserError } from '../errors.js'
 import { hash } from '../hash.js'
 import { isRecord } from '../inputs/values.js'
 import { type Failure, failureOf } from '../providers/failure.js'
@@ -15,6 +16,8 @@ const CREDENTIAL = /auth|token|secret|cookie|^sig$|(?<!idempotency-)key/i
 /** The headers that change what a server answers. The others are left out of the cache key. */
 const MEANINGFUL = /-(beta|version)$/
 const CLIENT_DETAIL = /^x-stainless-/
+const STREAM_ABANDONED =
+  "The client gave up on a stream before its turn and reply came. The reply is kept. Raise the client's timeout."
 /** Taken before the user's code runs, which may put its trial's `fetch` in the global's place. */
 const network = globalThis.fetch
 
@@ -53,7 +56,10 @@ export function fetchFor({ caseKey, model: own }: Unit, execution: Execution, mo
       })
     try {
       const ownHash = hash([caseKey, body, variantOf(relayed)])
-      return responseOf(await execution.call({ ...model, provider }, secrets.scrub(shownRequest(body)), ownHash))
+      const answer = await execution.call({ ...model, provider }, secrets.scrub(shownRequest(body)), ownHash)
+      // A client that has given up reads a stream as empty, and that would be graded as the model's reply.
+      if (body.stream && init?.signal?.aborted) end(new UserError(STREAM_ABANDONED))
+      return responseOf(answer)
     } catch (error) {
       if (error instanceof CallFailed) return refusal(error.message, secrets.scrub(failure ?? { message: '' }))
       throw error

@@ -35,7 +35,8 @@ test('the example runs with no key, beside a foreign config, and every report na
   expect(project.stored('comparison.md')).toMatch(/\| brake \|.*\| Total \|.*\| 3 \| helps \|.*<ins>/s)
   expect(project.stored('report.md')).toContain('| 3 | helps |')
   expect(project.stored('report.html')).toContain('Effects of the edits')
-  expect(readdirSync(project.dir).filter((name) => !before.includes(name))).toEqual(['.promptbench'])
+  // The folder is also the home, where Vitest 5 keeps `.local`.
+  expect(readdirSync(project.dir).filter((name) => ![...before, '.local'].includes(name))).toEqual(['.promptbench'])
 })
 
 test('runs.json accounts for exactly what the server got, and text stays text', async () => {

@@ -102,7 +102,8 @@ test('the broker retries for the client, and keeps its key out of everything', a
     if (text === 'limited' && seen(text) === 1) return failure(429, 'slow down', {}, { 'retry-after-ms': '10' })
     if (text === 'cut' && seen(text) === 1) return stream(chunk('o'))
     if (text === 'strict' && body.stream_options) return failure(400, 'unknown field stream_options')
-    if (text === 'slow') return { ...(answer(request) as object), delayMs: 300 }
+    if (text.startsWith('slow'))
+      return { ...(body.stream ? (answer(request) as object) : { text: 'ok' }), delayMs: 300 }
     if (text === 'down') return failure(500, 'down')
     if (text === 'long') return failure(400, 'too long', { code: 'context_length_exceeded' })
     if (text === 'echo') return `ok ${headers.authorization}`
@@ -116,7 +117,8 @@ test('the broker retries for the client, and keeps its key out of everything', a
       ['cut', 'strict'].map((name) => one(name, `run: using((client) => streamed(client, '${name}'))`)).join('') +
       one('long', `run: using((client) => say(client, 'long').catch(({ status, code }) => ['ok', status, code]))`) +
       one('denied', `run: using((client) => say(client, 'denied', { model: 'other' }).catch(() => 'ok'))`) +
-      one('slow', `run: using((client) => streamed(client.withOptions({ timeout: 50 }), 'slow'))`) +
+      one('slow', `run: using((client) => say(client.withOptions({ timeout: 50 }), 'slow'))`) +
+      one('slow stream', `run: using((client) => streamed(client.withOptions({ timeout: 50 }), 'slow stream'))`) +
       one('list', `run: using(async (client) => (await client.models.list()).data[0].id)`),
   })
   const { output } = await project.evals({ PROMPTBENCH_RETRIES: '1' })
@@ -128,6 +130,7 @@ test('the broker retries for the client, and keeps its key out of everything', a
   expect(trials('echo')[0].reply.text).toBe('ok Bearer [key]')
   expect(faults('denied')).toEqual([expect.stringContaining('was stopped: 401 bad key Bearer [key]')])
   expect([faults('slow'), seen('slow')]).toEqual([[''], 1])
+  expect([faults('slow stream'), seen('slow stream')]).toEqual([[expect.stringContaining('gave up on a stream')], 1])
   expect(faults('list')).toEqual([''])
   expect(output + project.stored()).not.toContain(OWN_KEY)
 })
