@@ -60,11 +60,19 @@ export interface Narrowing {
 
 const NOT_RUN: TrialScore = { state: 'not-run', total: null, criteria: [], reply: null, error: null }
 
+/** The analysis, SQLite and the HTML report all ask for a finished eval's. */
+const kept = new WeakMap<EvalData['trials'], Pick<EvalData, 'revision' | 'labels'> & { scores: EvalScores }>()
+
 export function scoreEval(data: EvalData): EvalScores {
-  const { plan } = data
+  const { plan, revision, labels } = data
+  const before = revision === undefined ? undefined : kept.get(data.trials)
+  if (before && before.revision === revision && before.labels === labels && before.scores.plan === plan)
+    return before.scores
   const score = cellScorer(data)
   const cells = plan.models.flatMap((model) => plan.prompts.map((prompt) => score(prompt.name, model)))
-  return { plan, cells: cells.filter((cell) => cell.cases.some((row) => row.trials.length > 0)) }
+  const scores = { plan, cells: cells.filter((cell) => cell.cases.some((row) => row.trials.length > 0)) }
+  kept.set(data.trials, { revision, labels, scores })
+  return scores
 }
 
 /** For a caller that needs one cell of a large eval. `undefined` if the plan has no such prompt or model. */

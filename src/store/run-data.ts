@@ -11,6 +11,8 @@ export interface Spending {
 
 /** All that the analysis knows of one eval. It holds no reply text, so it stays small. */
 export interface EvalData {
+  /** Counts the records that changed a score, so that scores can be kept until the next. */
+  revision?: number
   plan: EvalPlan
   /** By `trialKey`. */
   trials: Map<string, TrialRecord>
@@ -66,6 +68,8 @@ export function applyRecord(run: RunData, record: JournalRecord): void {
   }
   const data = run.evals.get(record.eval)
   if (!data) return
+  if (record.type === 'trial' || record.type === 'labels') data.revision = (data.revision ?? 0) + 1
+
   switch (record.type) {
     case 'reply': {
       const spending = data.spending[record.role]
