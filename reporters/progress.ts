@@ -1,3 +1,5 @@
+import { formatCount } from './format.js'
+
 export interface Tally {
   planned: number
   done: number
@@ -12,14 +14,13 @@ export function renderProgress(
   elapsedMs: number,
   width: number,
 ): string {
-  const count = (value: number): string => value.toLocaleString('en-US')
   // Cached trials take no time, so they say nothing about the pace.
   const asked = done - cached
   const secondsLeft = asked > 0 && done < planned ? Math.ceil(((planned - done) * elapsedMs) / asked / 1000) : undefined
   const parts = [
-    `${count(done)}/${count(planned)} trials`,
-    `${count(cached)} cached`,
-    `${count(erred)} erred`,
+    `${formatCount(done)}/${formatCount(planned)} trials`,
+    `${formatCount(cached)} cached`,
+    `${formatCount(erred)} erred`,
     spentUsd === null ? 'cost unknown' : `$${spentUsd.toFixed(spentUsd < 1 ? 4 : 2)} spent`,
     secondsLeft === undefined
       ? ''

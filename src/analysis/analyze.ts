@@ -106,7 +106,7 @@ function gatesOf({ plan, gates }: EvalData, cells: CellSummary[]): GateSummary[]
   })
 }
 
-function addSpending(parts: Spending[]): Spending {
+export function addSpending(parts: Spending[]): Spending {
   const spentUsd = sumOf(parts, (part) => part.spentUsd ?? 0)
   return {
     sent: sumOf(parts, (part) => part.sent),

@@ -1,12 +1,11 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { messageOf } from '../errors.js'
+import { writeAtomically } from '../store/atomic-write.js'
 import { checkFormatVersion, FORMAT_VERSION } from '../store/format.js'
 import type { Answer } from '../store/records.js'
 
 /** One file a sample, so that start-up reads nothing, processes need no lock, and damage stays with one reply. */
 export class Cache {
-  private readonly folders = new Set<string>()
   private hasFailedToWrite = false
 
   constructor(
@@ -32,16 +31,10 @@ export class Cache {
   }
 
   set(key: string, answer: Answer): void {
-    const folder = join(this.dir, key.slice(0, 2))
     const path = this.pathOf(key)
-    const draft = `${path}.${process.pid}.tmp`
     try {
-      if (!this.folders.has(folder)) mkdirSync(folder, { recursive: true })
-      this.folders.add(folder)
-      writeFileSync(draft, JSON.stringify({ formatVersion: FORMAT_VERSION, answer }))
-      renameSync(draft, path)
+      writeAtomically(path, JSON.stringify({ formatVersion: FORMAT_VERSION, answer }))
     } catch (error) {
-      this.folders.delete(folder)
       if (!this.hasFailedToWrite)
         this.warn(`${path} could not be written (${messageOf(error)}). The reply is in the run's journal.`)
       this.hasFailedToWrite = true

@@ -1,4 +1,5 @@
 import { renderProgress, type Tally } from '../../reporters/progress.js'
+import { addSpending } from '../analysis/analyze.js'
 import type { RunData } from '../store/run-data.js'
 import { terminalStyle } from '../terminal-style.js'
 import type { LiveLine } from './default-reporter.js'
@@ -37,8 +38,11 @@ export class Progress {
 }
 
 function tally(run: RunData): Tally {
-  const sum: Tally = { planned: 0, done: 0, cached: 0, erred: 0, spentUsd: 0 }
-  for (const { plan, trials, spending } of run.evals.values()) {
+  const { spentUsd } = addSpending(
+    [...run.evals.values()].flatMap(({ spending }) => [spending.candidate, spending.judge]),
+  )
+  const sum: Tally = { planned: 0, done: 0, cached: 0, erred: 0, spentUsd }
+  for (const { plan, trials } of run.evals.values()) {
     for (const model of plan.models) {
       const units =
         plan.selected?.filter(([, name]) => name === model.name).length ?? plan.prompts.length * plan.cases.length
@@ -48,9 +52,6 @@ function tally(run: RunData): Tally {
       sum.done++
       if (trial.state === 'error' || trial.criteria.some((result) => result.state === 'error')) sum.erred++
       else if (trial.reply.cached) sum.cached++
-    }
-    for (const { spentUsd } of [spending.candidate, spending.judge]) {
-      sum.spentUsd = sum.spentUsd === null || spentUsd === null ? null : sum.spentUsd + spentUsd
     }
   }
   return sum
