@@ -1,10 +1,10 @@
-import type { TrialScore } from '../../src/analysis/scores.js'
+import type { TrialScore } from '../../src/analysis/cells/scores.js'
 import type { EvalSummary, Summary } from '../../src/analysis/summary.js'
-import type { Outcome } from '../../src/providers/provider.js'
+import type { Outcome } from '../../src/core/messages.js'
 import type { Manifest } from '../../src/store/manifest.js'
-import type { CriterionResult } from '../../src/store/records.js'
-import type { Finding } from '../findings.js'
-import type { Table } from '../tables.js'
+import type { CriterionResult } from '../../src/core/records.js'
+import type { Finding } from '../view/findings.js'
+import type { Table } from '../view/tables.js'
 
 /** All that the page is given. It is private to one file, so it has no format version. */
 export interface ReportData {

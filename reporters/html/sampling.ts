@@ -1,5 +1,5 @@
 import type { Evidence } from '../../src/store/evidence.js'
-import { counted, formatCount, sentences } from '../format.js'
+import { counted, formatCount, sentences } from '../view/format.js'
 import { fillSlot, type Slot } from './details.js'
 import { Texts } from './texts.js'
 

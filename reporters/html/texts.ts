@@ -1,5 +1,5 @@
-import type { CriterionScore } from '../../src/analysis/scores.js'
-import { counted } from '../format.js'
+import type { CriterionScore } from '../../src/analysis/cells/scores.js'
+import { counted } from '../view/format.js'
 import type { ShownResult, TextId } from './data.js'
 
 /** V8 hashes a longer string by its length alone, which makes a map of many such strings quadratic. */

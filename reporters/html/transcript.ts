@@ -1,6 +1,6 @@
-import type { Message, ToolCall } from '../../src/providers/provider.js'
+import type { Message, ToolCall } from '../../src/core/messages.js'
 import type { TrialEvidence } from '../../src/store/evidence.js'
-import { counted } from '../format.js'
+import { counted } from '../view/format.js'
 import type { Turn } from './data.js'
 import type { Texts } from './texts.js'
 

@@ -1,20 +1,20 @@
-import { FORMAT_VERSION } from '../store/format.js'
-import type { EvalData, RunData, Spending } from '../store/run-data.js'
-import { contestants, decideAb } from './ab-verdict.js'
+import { byText, groupBy, sortedUnique, sumOf } from '../core/collections.js'
+import { FORMAT_VERSIONS } from '../core/format.js'
+import type { EvalData, RunData, Spending } from '../core/run-data.js'
 import { caveatsOf } from './caveats.js'
-import { analyzeCell } from './cell.js'
-import { byText, groupBy, sortedUnique, sumOf } from './collections.js'
-import { compareCells } from './comparisons.js'
-import { whyNoGate } from './completeness.js'
-import { combineShares, summarizeCriteria } from './criteria.js'
-import { acrossModels, paretoFrontier } from './frontier.js'
-import { checkPairwiseJudges, judgeAgreement } from './judge-checks.js'
-import { duelsOf, summarizeDuel } from './pairwise.js'
-import { judgeRegressions } from './regression.js'
-import { scoreEval } from './scores.js'
+import { analyzeCell, contestants } from './cells/cell.js'
+import { whyNoGate } from './cells/completeness.js'
+import { combineShares, summarizeCriteria } from './cells/criteria.js'
+import { scoreEval } from './cells/scores.js'
+import { decideAb } from './edits/ab-verdict.js'
+import { checkPairwiseJudges, judgeAgreement } from './judges/checks.js'
+import { duelsOf, summarizeDuel } from './judges/pairwise.js'
+import { judgeRegressions } from './regression/regression.js'
 import { statusOf } from './status.js'
 import type { CellSummary, EvalSummary, GateSummary, Summary } from './summary.js'
-import { decideVerdict } from './verdict.js'
+import { compareCells } from './verdicts/comparisons.js'
+import { acrossModels, paretoFrontier } from './verdicts/frontier.js'
+import { decideVerdict } from './verdicts/verdict.js'
 
 export function analyzeEval(data: EvalData): EvalSummary {
   const { plan } = data
@@ -22,7 +22,7 @@ export function analyzeEval(data: EvalData): EvalSummary {
   const analyzed = scores.cells.map((cell) => analyzeCell(plan, cell))
   const cells = analyzed.map(({ summary }) => summary)
   const criteria = summarizeCriteria(scores)
-  const rivals = contestants(plan, analyzed)
+  const rivals = contestants(analyzed)
   const contests = plan.models
     .map((model) => ({ model, cells: rivals.filter(({ summary }) => summary.model === model.name) }))
     .filter((contest) => contest.cells.length > 0)
@@ -71,7 +71,7 @@ export function analyzeRun(run: RunData, analyze: (data: EvalData) => EvalSummar
   const candidate = addSpending(evals.map(({ spending }) => spending.candidate))
   const judge = addSpending(evals.map(({ spending }) => spending.judge))
   return {
-    formatVersion: FORMAT_VERSION,
+    formatVersion: FORMAT_VERSIONS.results,
     id: run.id,
     ...statusOf(run, evals),
     requests: { sent: candidate.sent + judge.sent, cached: candidate.cached + judge.cached },

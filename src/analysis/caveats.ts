@@ -1,10 +1,9 @@
-import type { EvalPlan } from '../store/plan.js'
-import { contestants } from './ab-verdict.js'
-import type { AnalyzedCell } from './cell.js'
-import { sortedUnique, sumOf } from './collections.js'
-import { whyNotRun, whyPending } from './completeness.js'
-import { outcomeCaveats } from './outcomes.js'
-import { LEVEL } from './sample.js'
+import { sortedUnique, sumOf } from '../core/collections.js'
+import type { EvalPlan } from '../core/plan.js'
+import { type AnalyzedCell, contestants } from './cells/cell.js'
+import { whyNotRun, whyPending } from './cells/completeness.js'
+import { outcomeCaveats } from './cells/outcomes.js'
+import { LEVEL } from './cells/sample.js'
 import type { Caveat, EvalSummary, PairwiseJudge } from './summary.js'
 import { counted, formatCount, formatPercent, listed, phraseP } from './wording.js'
 
@@ -13,9 +12,9 @@ type Draft = [kind: Caveat['kind'], level: Caveat['level'], message: string | fa
 
 /** Warnings first. */
 export function caveatsOf(plan: EvalPlan, findings: Findings, cells: readonly AnalyzedCell[]): Caveat[] {
-  const drafts = [...aboutData(plan, findings, cells), ...aboutJudges(plan, findings), aboutGating(findings)]
+  const drafts = [...aboutData(plan, findings, cells), ...aboutJudges(plan, findings), aboutGating(plan, findings)]
   const caveats = drafts.flatMap(([kind, level, message]) => (message ? { kind, level, message } : []))
-  const all = [...caveats, ...outcomeCaveats(contestants(plan, cells), findings.verdicts)]
+  const all = [...caveats, ...outcomeCaveats(contestants(cells), findings.verdicts)]
   return [...all.filter(({ level }) => level === 'warning'), ...all.filter(({ level }) => level === 'note')]
 }
 
@@ -133,10 +132,10 @@ function aboutBias(checked: PairwiseJudge): Draft[] {
   ]
 }
 
-function aboutGating({ gated, ab }: Findings): Draft {
+function aboutGating({ isStudy }: EvalPlan, { gated }: Findings): Draft {
   return [
     'ungated',
     'note',
-    !gated && !ab && 'Nothing is gated: no score can fail this eval. Add a gate, or record a baseline with -u.',
+    !gated && !isStudy && 'Nothing is gated: no score can fail this eval. Add a gate, or record a baseline with -u.',
   ]
 }

@@ -1,13 +1,35 @@
-import type { RunData } from '../store/run-data.js'
-import { sortedUnique, sumOf } from './collections.js'
-import { exceedsErrorRate, whyNotRun, whyPending } from './completeness.js'
-import { whyUnjudged } from './pairwise.js'
-import type { EvalSummary, StatusReason, Summary } from './summary.js'
+import { sortedUnique, sumOf } from '../core/collections.js'
+import type { Check, Conclusion } from '../core/protocol.js'
+import type { Decision } from '../core/records.js'
+import type { RunData } from '../core/run-data.js'
+import { exceedsErrorRate, whyNotRun, whyPending } from './cells/completeness.js'
+import { decide } from './decide.js'
+import { whyUnjudged } from './judges/pairwise.js'
+import type { EvalSummary, Summary } from './summary.js'
 import { counted, formatCount, listed } from './wording.js'
+
+export interface StatusReason {
+  kind: 'problem' | 'gate' | 'regression' | 'required' | 'errors' | 'stopped' | 'not-run' | 'pending' | 'undecided'
+  /** What this reason alone would make the run. */
+  status: 'failed' | 'incomplete'
+  /** `null` when it concerns the whole run. */
+  eval: string | null
+  message: string
+}
 
 type Draft = [kind: StatusReason['kind'], message: string | null]
 
-const FAILING: StatusReason['kind'][] = ['problem', 'gate', 'regression', 'required', 'errors']
+const FINDINGS: Record<StatusReason['kind'], Decision | 'unfinished'> = {
+  problem: 'failed',
+  gate: 'failed',
+  regression: 'failed',
+  required: 'failed',
+  errors: 'failed',
+  stopped: 'unfinished',
+  'not-run': 'unfinished',
+  pending: 'undecided',
+  undecided: 'undecided',
+}
 
 export function statusOf(run: RunData, evals: readonly EvalSummary[]): Pick<Summary, 'status' | 'reasons'> {
   const ofRun = [
@@ -25,21 +47,44 @@ export function statusOf(run: RunData, evals: readonly EvalSummary[]): Pick<Summ
   return { status: reasons[0]?.status ?? 'passed', reasons }
 }
 
-/**
- * Waiting for labels or running a few cases is ordinary work at a desk, but CI must not pass on an open question.
- * The `unpaid` evals were not asked for, so what they leave open counts as skipped.
- */
+/** Whether the run fails its process, by the rule that its tests follow. */
 export function exitsNonZero(summary: Summary, { ci, unpaid }: { ci: boolean; unpaid?: ReadonlySet<string> }): boolean {
-  const isShard = (name: string | null): boolean => summary.evals.some((one) => one.name === name && one.shard)
-  return summary.reasons.some(({ kind, status, eval: name }) => {
-    if (status === 'incomplete' && name !== null && unpaid?.has(name)) return false
-    return kind === 'undecided' ? ci && !isShard(name) : kind !== 'pending'
+  return summary.reasons.some(({ kind, eval: name }) => {
+    const isShard = summary.evals.some((one) => one.name === name && one.shard)
+    const isUnpaid = name !== null && (unpaid?.has(name) ?? false)
+    return kind !== 'pending' && decide(FINDINGS[kind], { isCi: ci, isShard, isUnpaid }) === 'failed'
   })
+}
+
+/** What an eval's last tests report. */
+export function checksOf({ cells, regressions }: EvalSummary): Conclusion['checks'] {
+  const failing = cells.filter((cell) => cell.tooManyErrors)
+  const errors = failing.flatMap(({ errors }) =>
+    errors.map(({ criterion, message }) => (criterion ? `"${criterion}": ${message}` : message)),
+  )
+  const erred = `${sumOf(failing, ({ trials }) => trials.errors)} trials erred, and have no score.`
+  return {
+    errors: {
+      status: failing.length > 0 ? 'failed' : 'passed',
+      reason: [erred, ...[...new Set(errors)].slice(0, 5)].join('\n'),
+    },
+    baseline: worstOf(
+      regressions.map(({ prompt, model, status, reason }) => ({ status, reason: `${prompt} on ${model}: ${reason}` })),
+    ),
+  }
+}
+
+function worstOf(checks: Check[]): Check {
+  const failed = checks.filter(({ status }) => status === 'failed')
+  if (failed.length > 0) return { status: 'failed', reason: failed.map(({ reason }) => reason).join('\n') }
+  return checks.find(({ status }) => status === 'undecided') ?? { status: 'passed', reason: '' }
 }
 
 function toReasons(name: string | null, drafts: Draft[]): StatusReason[] {
   return drafts.flatMap(([kind, message]) =>
-    message === null ? [] : { kind, status: FAILING.includes(kind) ? 'failed' : 'incomplete', eval: name, message },
+    message === null
+      ? []
+      : { kind, status: FINDINGS[kind] === 'failed' ? 'failed' : 'incomplete', eval: name, message },
   )
 }
 

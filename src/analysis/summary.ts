@@ -1,13 +1,15 @@
-import type { Decision } from '../store/records.js'
-import type { Spending } from '../store/run-data.js'
-import type { Regression } from './regression.js'
-import type { AbSummary } from './summary-ab.js'
-import type { CellSummary, Interval } from './summary-cell.js'
-import type { JudgeAgreement, PairwiseJudge, PairwiseResult } from './summary-judges.js'
+import type { Decision } from '../core/records.js'
+import type { Spending } from '../core/run-data.js'
+import type { Interval } from '../stats/matrix.js'
+import type { CellSummary } from './cells/summary.js'
+import type { AbSummary } from './edits/summary.js'
+import type { JudgeAgreement, PairwiseJudge, PairwiseResult } from './judges/summary.js'
+import type { Regression } from './regression/regression.js'
+import type { StatusReason } from './status.js'
 
-export type * from './summary-ab.js'
-export type * from './summary-cell.js'
-export type * from './summary-judges.js'
+export type * from './edits/summary.js'
+export type * from './cells/summary.js'
+export type * from './judges/summary.js'
 export type { Decision, Regression }
 
 /** `summary.json`. It holds no times, and nothing in it depends on the order in which replies arrived. */
@@ -27,15 +29,6 @@ export interface Summary {
   warnings: string[]
   /** By file, then name. */
   evals: EvalSummary[]
-}
-
-export interface StatusReason {
-  kind: 'problem' | 'gate' | 'regression' | 'required' | 'errors' | 'stopped' | 'not-run' | 'pending' | 'undecided'
-  /** What this reason alone would make the run. */
-  status: 'failed' | 'incomplete'
-  /** `null` when it concerns the whole run. */
-  eval: string | null
-  message: string
 }
 
 export interface EvalSummary {

@@ -1,4 +1,4 @@
-import type { Interval } from './summary-cell.js'
+import type { Interval } from '../stats/matrix.js'
 
 /** Shown where a number is unknown, which is never the same as zero. */
 export const UNKNOWN = '–'

@@ -1,29 +1,14 @@
 import type { ExpectStatic } from 'vitest'
-import { UserError } from '../errors.js'
-import type { DeclaredPairwise } from '../judges/pairwise.js'
-import type { Untyped } from '../untyped.js'
-import type { ExpectedOf, InputOf, TestCase } from './config.js'
-import type { PromptResults } from './prompt-results.js'
-import type { Reply } from './reply.js'
+import { UserError } from '../core/errors.js'
+import type { Untyped } from '../core/untyped.js'
+import { makePairwise, type PairwiseOptions } from '../engine/judges/pairwise.js'
+import type { BlockContext, Declarations, TrialOptions } from '../engine/load/declared.js'
+import type { PromptResults } from './gates/prompt-results.js'
+import { expect } from './matchers/expect.js'
 
 /** What a `trial` block is given. */
-export interface TrialContext<Row = unknown, Value = Untyped> {
-  reply: Reply<Value>
-  input: InputOf<Row>
-  expected: ExpectedOf<Row>
-  testCase: TestCase<Row>
+export interface TrialContext<Row = unknown, Value = Untyped> extends BlockContext<Row, Value> {
   expect: ExpectStatic
-}
-
-export interface TrialOptions<Row = unknown> {
-  /** Its share of a reply's score, against the other criteria's. Defaults to 1. */
-  weight?: number
-  /** Fails the run if any reply scores under 1 on it. */
-  required?: boolean
-  /** Limits it to some cases, for all prompts alike. */
-  when?: (testCase: TestCase<Row>) => boolean
-  /** Milliseconds for one run of the block, not counting its waits for a judge. Defaults to 30,000. */
-  timeout?: number
 }
 
 /** Asserts, or returns a score from 0 to 1 or `{ score, reason }`. */
@@ -61,13 +46,6 @@ export interface Gate<Name extends string = string> {
   (name: string, options: GateOptions, check: GateCheck<Name>): void
 }
 
-export interface DeclaredCriterion extends TrialOptions {
-  name: string
-  /** Absent for a manual criterion. */
-  block?: TrialBlock
-  instructions?: string
-}
-
 export interface DeclaredGate extends GateOptions {
   name: string
   check: GateCheck
@@ -75,17 +53,15 @@ export interface DeclaredGate extends GateOptions {
   site: Error
 }
 
-export interface Declarations {
-  criteria: DeclaredCriterion[]
+export interface Collected extends Declarations {
   gates: DeclaredGate[]
-  pairwise: DeclaredPairwise[]
 }
 
-let open: Declarations | undefined
+let open: Collected | undefined
 
 /** Runs the body of a `describePrompt`, and gives what it declared. */
-export function collect(body: () => unknown): Declarations {
-  const declarations: Declarations = (open = { criteria: [], gates: [], pairwise: [] })
+export function collect(body: () => unknown): Collected {
+  const declarations: Collected = (open = { criteria: [], gates: [], pairwise: [] })
   try {
     if (body() instanceof Promise)
       throw new UserError('The callback of describePrompt must not be async. Await at the top of the file.')
@@ -95,7 +71,7 @@ export function collect(body: () => unknown): Declarations {
   return declarations
 }
 
-export function declarations(caller: string): Declarations {
+function declarations(caller: string): Collected {
   if (!open) throw new Error(`${caller}() must be called inside the callback of describePrompt.`)
   return open
 }
@@ -122,7 +98,7 @@ export const trial: Trial = Object.assign(
       ['weight', 'required', 'when', 'timeout'],
       args,
     )
-    declarations('trial').criteria.push({ ...options, name, block })
+    declarations('trial').criteria.push({ ...options, name, block: (context) => block({ ...context, expect }) })
   },
   {
     manual(name: string, options: TrialOptions = {}): void {
@@ -140,4 +116,13 @@ export const gate: Gate = (name: string, ...args: unknown[]): void => {
   const site = new Error()
   Error.captureStackTrace(site, gate)
   declarations('gate').gates.push({ ...options, name, check, site })
+}
+
+/** Declares a judge that compares two prompts' replies to each case, anonymous and in both orders. */
+export type Pairwise<Name extends string = string> = (name: string, options: PairwiseOptions<Name>) => void
+
+/** Declares a pairwise judge. The `pairwise` that `describePrompt` hands to its callback also knows the prompts' names. */
+export const pairwise: Pairwise = (name, options) => {
+  const declared = makePairwise(name, options)
+  declarations('pairwise').pairwise.push(declared)
 }

@@ -1,13 +1,12 @@
 import { describe, expect, type SuiteCollector, test } from 'vitest'
-import { UserError } from '../errors.js'
-import { pairwise } from '../judges/pairwise.js'
-import { plain } from '../plain-text.js'
-import type { EvalConfig } from './config.js'
-import { collect, gate, trial } from './declarations.js'
-import { EvalTests } from './eval-tests.js'
+import { UserError } from '../core/errors.js'
+import { plain } from '../core/plain-text.js'
+import type { EvalConfig } from '../engine/load/config.js'
+import { collect, gate, pairwise, trial } from './declarations.js'
 import { connect } from './link.js'
-import { loadEval } from './load-eval.js'
+import { openEval } from './open-eval.js'
 import type { Declare, DescribePrompt } from './signature.js'
+import { EvalTests } from './suite/eval-tests.js'
 
 function declarer(mode: 'run' | 'skip' | 'only'): Declare {
   return function declare(name, config, body = () => {}) {
@@ -18,15 +17,15 @@ function declarer(mode: 'run' | 'skip' | 'only'): Declare {
     const path = expect.getState().testPath ?? ''
     const collector: SuiteCollector = (mode === 'only' ? describe.only : describe)(name, async () => {
       const declared = collect(() => body({ trial, gate, pairwise } as Parameters<typeof body>[0]))
-      const loading = await loadEval(link, path, name, config as EvalConfig, declared)
+      const opening = await openEval(link, { name, path, config: config as EvalConfig, declared })
       // With no trial to wait for, the run could end before it has heard what the eval read, matched or hinted.
-      if (loading.state !== 'ready') await link.host.ask('sync')
-      if (loading.state === 'ready' && collector.suite) new EvalTests(loading.loaded, collector.suite, site).register()
-      if (loading.state === 'skipped') test.skip(plain(`is skipped: ${loading.why}`), () => {})
+      if (opening.state !== 'ready') await link.host.ask('sync')
+      if (opening.state === 'ready' && collector.suite) new EvalTests(opening.open, collector.suite, site).register()
+      if (opening.state === 'skipped') test.skip(plain(`is skipped: ${opening.why}`), () => {})
       // A test of its own, so that the file's other evals still run.
-      if (loading.state === 'faulty') {
+      if (opening.state === 'faulty') {
         test('is valid', () => {
-          throw new UserError(plain(loading.faults.join('\n')))
+          throw new UserError(plain(opening.faults.join('\n')))
         })
       }
     })

@@ -1,30 +1,34 @@
-import { MessageChannel, parentPort } from 'node:worker_threads'
-import type { Call, CallResult } from '../broker/call.js'
-import { UserError } from '../errors.js'
-import { Channel } from '../plugin/channel.js'
-import { type HostApi, POOL_MARK, type WorkerApi } from '../plugin/protocol.js'
-import { failureOf } from '../providers/failure.js'
-import type { ModelSpec } from '../providers/model.js'
-import type { Attempt, Completion } from '../providers/provider.js'
-
-/** One attempt at a call, made in this thread when the broker permits it. */
-export type LocalAttempt = (attempt: Omit<Attempt, 'sample'>) => Promise<Completion>
+import { MessageChannel, type MessagePort, parentPort } from 'node:worker_threads'
+import type { Call, CallResult } from '../core/call.js'
+import { Channel } from '../core/channel.js'
+import { UserError } from '../core/errors.js'
+import { failureOf } from '../core/failure.js'
+import type { ModelSpec } from '../core/model.js'
+import type { EvalPlan } from '../core/plan.js'
+import { type HostApi, POOL_MARK, type WorkerApi } from '../core/protocol.js'
+import type { JournalRecord } from '../core/records.js'
+import type { LocalAttempt, Ports } from '../engine/ports.js'
 
 /** This thread's line to the main process. */
-export class Link implements WorkerApi {
+export class Link implements Ports, WorkerApi {
   readonly host: Channel<HostApi>
   private readonly locals = new Map<number, { attempt: LocalAttempt; controller?: AbortController }>()
   private lastNumber = 0
 
-  constructor() {
-    if (!parentPort || !process.env[POOL_MARK]) {
-      throw new UserError(
-        'describePrompt runs only in the `evals` project. Add promptbench() from vitest-promptbench/plugin to the plugins in vitest.config.ts, and name this file *.eval.ts.',
-      )
-    }
-    const { port1, port2 } = new MessageChannel()
-    parentPort.postMessage({ [POOL_MARK]: port2 }, [port2])
-    this.host = new Channel(port1, this)
+  constructor(port: MessagePort) {
+    this.host = new Channel(port, this)
+  }
+
+  begin(plan: EvalPlan): Promise<JournalRecord[]> {
+    return this.host.ask('begin', plan)
+  }
+
+  record(record: JournalRecord): void {
+    this.host.tell('record', record)
+  }
+
+  discard(key: string): void {
+    this.host.tell('discard', key)
   }
 
   defineModel(spec: ModelSpec): number {
@@ -32,7 +36,7 @@ export class Link implements WorkerApi {
     return this.lastNumber
   }
 
-  async call(model: number, call: Call, attempt: LocalAttempt | undefined): Promise<CallResult> {
+  async ask(model: number, call: Call, attempt: LocalAttempt | undefined): Promise<CallResult> {
     if (!attempt) return this.host.ask('call', model, call)
     const local = ++this.lastNumber
     this.locals.set(local, { attempt })
@@ -64,5 +68,13 @@ export class Link implements WorkerApi {
 let link: Link | undefined
 
 export function connect(): Link {
-  return (link ??= new Link())
+  if (link) return link
+  if (!parentPort || !process.env[POOL_MARK]) {
+    throw new UserError(
+      'describePrompt runs only in the `evals` project. Add promptbench() from vitest-promptbench/plugin to the plugins in vitest.config.ts, and name this file *.eval.ts.',
+    )
+  }
+  const { port1, port2 } = new MessageChannel()
+  parentPort.postMessage({ [POOL_MARK]: port2 }, [port2])
+  return (link = new Link(port1))
 }

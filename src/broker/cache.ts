@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs'
-import { messageOf } from '../errors.js'
+import { messageOf } from '../core/errors.js'
+import { checkFormatVersion, FORMAT_VERSIONS } from '../core/format.js'
+import type { Answer } from '../core/records.js'
 import { writeAtomically } from '../store/atomic-write.js'
-import { checkFormatVersion, FORMAT_VERSION } from '../store/format.js'
-import type { Answer } from '../store/records.js'
 
 /** One file a sample, so that start-up reads nothing, processes need no lock, and damage stays with one reply. */
 export class Cache {
@@ -22,7 +22,7 @@ export class Cache {
     } catch {
       // Reported below, like any other entry that holds no answer.
     }
-    checkFormatVersion(entry ?? {}, path)
+    checkFormatVersion('cache', entry ?? {}, path)
     const answer = entry?.answer
     if (typeof answer?.text === 'string' && typeof answer.outcome === 'string' && answer.usage !== undefined)
       return answer as Answer
@@ -33,7 +33,7 @@ export class Cache {
   set(key: string, answer: Answer): void {
     const path = this.pathOf(key)
     try {
-      writeAtomically(path, JSON.stringify({ formatVersion: FORMAT_VERSION, answer }))
+      writeAtomically(path, JSON.stringify({ formatVersion: FORMAT_VERSIONS.cache, answer }))
     } catch (error) {
       if (!this.hasFailedToWrite)
         this.warn(`${path} could not be written (${messageOf(error)}). The reply is in the run's journal.`)

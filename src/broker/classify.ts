@@ -1,4 +1,4 @@
-import type { Failure } from '../providers/failure.js'
+import { type Failure, MISCONFIGURED } from '../core/failure.js'
 
 export type FailureKind =
   /** Slow down, and try again. */
@@ -21,8 +21,6 @@ const HOPELESS =
 
 /** The code of a failure that the broker itself raises when an attempt runs out of time. */
 export const TIMED_OUT = 'timeout'
-/** The code that a provider gives a failure that no other request will escape, such as a missing program. */
-export const MISCONFIGURED = 'misconfigured'
 
 export function classify({ status, code = '', type = '', message }: Failure): FailureKind {
   if (code === TIMED_OUT) return 'timeout'

@@ -1,4 +1,5 @@
-import type { ModelSpec } from '../providers/model.js'
+import type { PlannedCall } from '../core/call.js'
+import type { ModelSpec } from '../core/model.js'
 import { readSettings } from '../providers/settings.js'
 import { estimateTokens } from '../providers/tokens.js'
 import type { Cache } from './cache.js'
@@ -19,11 +20,6 @@ export interface Estimate {
 }
 
 export const GUESSED_OUTPUT_TOKENS = 500
-
-export interface PlannedCall {
-  key: string
-  characters: number
-}
 
 export async function estimate(
   name: string,

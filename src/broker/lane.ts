@@ -1,4 +1,4 @@
-import type { Limits } from '../providers/model.js'
+import type { Limits } from '../core/model.js'
 import { Pacer } from './pacer.js'
 
 /** A request that waits for its turn. */

@@ -1,4 +1,4 @@
-import type { Limits } from '../providers/model.js'
+import type { Limits } from '../core/model.js'
 
 /** Servers enforce even per-minute limits over spans as short as this. */
 const SHORTEST_WINDOW_MS = 1000

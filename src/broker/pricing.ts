@@ -1,5 +1,5 @@
-import type { ModelSpec } from '../providers/model.js'
-import type { Price, Usage } from '../providers/provider.js'
+import type { ModelSpec } from '../core/model.js'
+import type { Price, Usage } from '../core/messages.js'
 
 /** Dollars for some usage, with the provider's cache discounts. */
 export type Tariff = (usage: Usage) => number

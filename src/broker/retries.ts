@@ -1,9 +1,9 @@
-import type { Failure } from '../providers/failure.js'
-import type { Call, Order } from './call.js'
+import type { Failure } from '../core/failure.js'
+import type { Call, Order } from '../core/call.js'
 import { classify, type FailureKind, remedy } from './classify.js'
 import type { Lane } from './lane.js'
 import { exhaustedForMs, retryAfterMs } from './rate-headers.js'
-import type { Secrets } from './secrets.js'
+import type { Secrets } from '../core/secrets.js'
 
 /** One line of `errors.jsonl`, less its time and version. */
 export interface FailedAttempt extends Failure, Pick<Call, 'role' | 'key'> {

@@ -1,5 +1,5 @@
-import type { ModelSpec } from '../providers/model.js'
-import type { BrokerProvider } from '../providers/provider.js'
+import type { ModelSpec } from '../core/model.js'
+import type { BrokerProvider } from '../core/messages.js'
 import { readSettings } from '../providers/settings.js'
 import type { Lane } from './lane.js'
 import { plainUsage, type Tariff } from './pricing.js'

@@ -1,4 +1,4 @@
-import type { ModelSpec } from '../providers/model.js'
+import type { ModelSpec } from '../core/model.js'
 import type { Budget } from './budget.js'
 import { Lane, type Permit, type Waiter } from './lane.js'
 

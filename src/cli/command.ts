@@ -1,4 +1,4 @@
-import type { RunOptions } from '../plugin/options.js'
+import type { RunOptions } from '../core/options.js'
 
 export interface Flag {
   /** Shown in the help as the flag's value. A switch has none. */

@@ -1,5 +1,5 @@
 import { csvLine } from '../store/csv.js'
-import type { RunData } from '../store/run-data.js'
+import type { RunData } from '../core/run-data.js'
 import type { TrialRow } from './export-rows.js'
 
 const FIELDS = [

@@ -1,10 +1,11 @@
-import { type CriterionScore, scoreEval, type TrialScore } from '../analysis/scores.js'
-import type { Outcome, ToolCall, Usage } from '../providers/provider.js'
-import { FORMAT_VERSION } from '../store/format.js'
-import { type Place, readRecordAt } from '../store/journal.js'
+import { type CriterionScore, scoreEval, type TrialScore } from '../analysis/cells/scores.js'
+import { FORMAT_VERSIONS } from '../core/format.js'
+import type { Place } from '../core/lines.js'
+import type { Outcome, ToolCall, Usage } from '../core/messages.js'
+import type { TrialId } from '../core/records.js'
+import { type RunData, trialKey } from '../core/run-data.js'
+import { readRecordAt } from '../store/journal.js'
 import { readRun } from '../store/read-run.js'
-import type { TrialId } from '../store/records.js'
-import { type RunData, trialKey } from '../store/run-data.js'
 
 /** One planned trial, with all that is known of it. */
 export interface TrialRow extends TrialId {
@@ -57,7 +58,7 @@ function* rowsOf(run: RunData, placeOf: (id: TrialId) => Place | undefined): Gen
           // A run that was killed can hold a reply that was never graded.
           const measures = reply ?? said
           yield {
-            formatVersion: FORMAT_VERSION,
+            formatVersion: FORMAT_VERSIONS.results,
             run: run.id,
             ...id,
             category: testCase.category ?? null,

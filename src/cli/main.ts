@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { readdirSync } from 'node:fs'
-import { UserError } from '../errors.js'
-import { plain } from '../plain-text.js'
+import { UserError } from '../core/errors.js'
+import { plain } from '../core/plain-text.js'
 import { ownVersion } from '../store/provenance.js'
 import type { Command } from './command.js'
 import { helpFor, nameOf, overview, parse } from './parse.js'

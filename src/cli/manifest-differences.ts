@@ -1,4 +1,4 @@
-import { canonicalJson } from '../hash.js'
+import { canonicalJson } from '../core/hash.js'
 import type { Manifest, ManifestEval } from '../store/manifest.js'
 
 export interface Difference {

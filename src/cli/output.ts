@@ -1,7 +1,7 @@
 import { relative } from 'node:path'
-import { UserError } from '../errors.js'
-import { plain } from '../plain-text.js'
-import type { Round } from '../plugin/session.js'
+import { UserError } from '../core/errors.js'
+import { plain } from '../core/plain-text.js'
+import type { Pass } from '../host/session.js'
 import type { Invocation } from './command.js'
 
 function printJson(value: unknown): void {
@@ -26,13 +26,13 @@ export function shown(path: string): string {
 }
 
 /** Ends a command that ran evals. Without `--json`, the reporter has printed the result already. */
-export function concludeRound({ flags }: Invocation, { round, code }: { round: Round; code: number }): number {
+export function concludePass({ flags }: Invocation, { pass, code }: { pass: Pass; code: number }): number {
   if (!flags.json) return code
-  warn(round.hints)
-  if (round.summary) printJson(round.summary)
-  else if (round.problems?.length) throw new UserError(round.problems.join('\n'))
-  else if (round.files.length === 0) throw new UserError(NO_EVAL_FILES)
-  else printJson({ estimates: round.estimates })
+  warn(pass.hints)
+  if (pass.summary) printJson(pass.summary)
+  else if (pass.problems?.length) throw new UserError(pass.problems.join('\n'))
+  else if (pass.files.length === 0) throw new UserError(NO_EVAL_FILES)
+  else printJson({ estimates: pass.estimates })
   return code
 }
 

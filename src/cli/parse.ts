@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util'
-import { messageOf, UserError } from '../errors.js'
-import { OPTIONS, readOption } from '../plugin/options.js'
+import { messageOf, UserError } from '../core/errors.js'
+import { OPTIONS, readOption } from '../core/options.js'
 import type { Command, Flag, Invocation } from './command.js'
 
 export function nameOf(command: Command): string {

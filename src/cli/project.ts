@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import { UserError } from '../errors.js'
+import { UserError } from '../core/errors.js'
 import { JOURNAL, runIds, runsDir } from '../store/folders.js'
 import type { Invocation } from './command.js'
 

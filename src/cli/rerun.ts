@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { CliOptions } from 'vitest/node'
-import { UserError } from '../errors.js'
-import type { Job } from '../plugin/job.js'
-import { overridesFrom, type RunOptions } from '../plugin/options.js'
+import { UserError } from '../core/errors.js'
+import { overridesFrom, type RunOptions } from '../core/options.js'
+import type { Job } from '../host/job.js'
 import { type Manifest, readManifest } from '../store/manifest.js'
+import { linkWorkspace } from './ab/workspace.js'
 import type { Invocation } from './command.js'
 import { rootOf } from './project.js'
 import { runVitest, type VitestRun } from './run-vitest.js'
@@ -21,11 +22,13 @@ export async function rerun(job: Job, invocation: Invocation, more: CliOptions =
   const stored = manifest.invocation
   const missing = stored.files.find((file) => !existsSync(join(root, file)))
   if (missing) throw new UserError(`The run was made by ${missing}, which is not in ${root}.`)
+  const files = stored.files.map((file) => join(root, file))
+  linkWorkspace(root, files)
   const { shard } = stored
   const run: VitestRun = {
     job,
     overrides: { ...carriedOver(job, stored.overrides), ...invocation.overrides },
-    files: stored.files.map((file) => join(root, file)),
+    files,
     vitest: {
       root,
       config: (invocation.flags.config as string | undefined) ?? stored.config ?? undefined,
@@ -46,14 +49,14 @@ function carriedOver({ kind }: Job, stored: Partial<RunOptions>): Partial<RunOpt
 
 /** Evals start as their files load, so only a dry run first can refuse the whole job before any of it is done. */
 async function rehearse(run: VitestRun, { id, evals }: Manifest): Promise<void> {
-  const { round } = await runVitest({
+  const { pass } = await runVitest({
     ...run,
     job: { ...run.job, quiet: true },
     // FORCE spares the estimate from reading the cache.
     overrides: { ...run.overrides, dryRun: true, force: true },
   })
-  if (round.problems?.length) throw new UserError(round.problems.join('\n'))
-  const found = new Set(round.plans.map(({ name }) => name))
+  if (pass.problems?.length) throw new UserError(pass.problems.join('\n'))
+  const found = new Set(pass.plans.map(({ name }) => name))
   const gone = evals.filter(({ name }) => !found.has(name))
   const needsAll = run.job.kind === 'resume' || run.job.kind === 'merge'
   if (gone.length > 0 && (needsAll || found.size === 0)) {

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { analyzeRun } from '../analysis/analyze.js'
-import { sumOf } from '../analysis/collections.js'
 import type { Summary, TrialCounts } from '../analysis/summary.js'
-import { UserError } from '../errors.js'
+import { sumOf } from '../core/collections.js'
+import { UserError } from '../core/errors.js'
+import { FORMAT_VERSIONS } from '../core/format.js'
 import { runIds, runsDir } from '../store/folders.js'
-import { FORMAT_VERSION } from '../store/format.js'
 import { type Manifest, readManifest } from '../store/manifest.js'
 import { readRun } from '../store/read-run.js'
 
@@ -85,7 +85,7 @@ function entryOf(id: string, dir: string): RunEntry {
 function storedSummary(dir: string): Summary | undefined {
   try {
     const summary = JSON.parse(readFileSync(join(dir, 'summary.json'), 'utf8')) as Summary
-    return summary.formatVersion === FORMAT_VERSION ? summary : undefined
+    return summary.formatVersion === FORMAT_VERSIONS.results ? summary : undefined
   } catch {
     // It only saves time: the journal has the same answer.
     return undefined

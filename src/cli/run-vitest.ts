@@ -3,10 +3,10 @@ import { resolve } from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
 import type { ViteUserConfig } from 'vitest/config'
 import type { CliOptions } from 'vitest/node'
-import { messageOf, UserError } from '../errors.js'
-import { type Job, JOB_VARIABLE } from '../plugin/job.js'
-import { type RunOptions, variableOf } from '../plugin/options.js'
-import type { Round } from '../plugin/session.js'
+import { messageOf, UserError } from '../core/errors.js'
+import { type Job, JOB_VARIABLE } from '../host/job.js'
+import { type RunOptions, variableOf } from '../core/options.js'
+import type { Pass } from '../host/session.js'
 
 export interface VitestRun {
   job: Job
@@ -25,7 +25,7 @@ export async function runVitest({
   files = [],
   vitest: options,
   vite,
-}: VitestRun): Promise<{ round: Round; code: number }> {
+}: VitestRun): Promise<{ pass: Pass; code: number }> {
   const config = resolve(options.root ?? '.', options.config || '.')
   if (!existsSync(config)) throw new UserError(`${config} does not exist. Check --root and --config.`)
   const [{ startVitest }, { sessionOf }] = await Promise.all([import('vitest/node'), import('../plugin/session.js')])
@@ -51,7 +51,7 @@ export async function runVitest({
       'The Vitest config has no evals project. Add promptbench() to its plugins, or start with `promptbench init`.',
     )
   }
-  return { round: session.round, code: Number(process.exitCode ?? 0) }
+  return { pass: session.pass, code: Number(process.exitCode ?? 0) }
 }
 
 /** Faults of evals are reported within the run, so what escapes it is the config's, with a stack that is all Vite's. */

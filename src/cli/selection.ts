@@ -1,5 +1,5 @@
 import type { CliOptions } from 'vitest/node'
-import { messageOf, UserError } from '../errors.js'
+import { messageOf, UserError } from '../core/errors.js'
 import type { Flag, Invocation } from './command.js'
 import { rootOf } from './project.js'
 

@@ -1,5 +1,5 @@
 import { matches } from './fact.js'
-import { isRecord } from './json.js'
+import { isRecord } from '../core/values.js'
 import { misuse } from './misuse.js'
 import { childOf, show } from './subject.js'
 import { isClose } from './text/numbers.js'

@@ -1,5 +1,6 @@
 import type { Grade } from './grade.js'
-import { findJson, isRecord } from './json.js'
+import { findJson } from './json.js'
+import { isRecord } from '../core/values.js'
 import { isText, misuse } from './misuse.js'
 import { fieldOf, listed, replyOf, type Subject } from './subject.js'
 

@@ -1,4 +1,4 @@
-import { UserError } from '../errors.js'
+import { UserError } from '../core/errors.js'
 import { isText, misuse } from './misuse.js'
 import { passagesOf, show } from './subject.js'
 import { type Clause, clausesOf } from './text/clauses.js'

@@ -1,4 +1,4 @@
-import { UserError } from '../errors.js'
+import { UserError } from '../core/errors.js'
 import { type Fact, findFacts } from './fact.js'
 import type { Grade } from './grade.js'
 import { listed, replyOf, type Subject } from './subject.js'

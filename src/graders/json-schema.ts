@@ -1,19 +1,8 @@
 import { createRequire } from 'node:module'
-import { messageOf, UserError } from '../errors.js'
-import { isRecord } from './json.js'
+import { messageOf, UserError } from '../core/errors.js'
+import type { StandardSchema } from '../core/standard-schema.js'
+import { isRecord } from '../core/values.js'
 import { show } from './subject.js'
-
-interface Validation {
-  readonly issues?: readonly {
-    readonly message: string
-    readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[]
-  }[]
-}
-
-/** The part of the Standard Schema interface that is used here. zod implements it. */
-export interface StandardSchema {
-  readonly '~standard': { readonly validate: (value: unknown) => Validation | Promise<Validation> }
-}
 
 type Node = Record<string, unknown>
 

@@ -1,3 +1,5 @@
+import { isRecord } from '../core/values.js'
+
 /** A JSON value, and where it lies in the text. */
 export interface LocatedJson {
   value: unknown
@@ -14,10 +16,6 @@ export function findJson(text: string): { value: unknown } | undefined {
 
 export function locateJson(text: string): LocatedJson | undefined {
   return parse(text, 0, text.length, 'bare') ?? fenced(text) ?? embedded(text)
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
 }
 
 function parse(text: string, start: number, end: number, form: LocatedJson['form']): LocatedJson | undefined {

@@ -1,5 +1,5 @@
-import { UserError } from '../errors.js'
-import { isRecord } from './json.js'
+import { UserError } from '../core/errors.js'
+import { isRecord } from '../core/values.js'
 import { show } from './subject.js'
 
 /** A grader with nothing to compare against must not give a score: the fault is the eval's, not the model's. */

@@ -1,7 +1,9 @@
-import { UserError } from '../errors.js'
+import { UserError } from '../core/errors.js'
+import { describeIssue, isStandard, type StandardSchema } from '../core/standard-schema.js'
+import { isRecord } from '../core/values.js'
 import type { Grade } from './grade.js'
-import { compileJsonSchema, type StandardSchema } from './json-schema.js'
-import { findJson, isRecord } from './json.js'
+import { compileJsonSchema } from './json-schema.js'
+import { findJson } from './json.js'
 import { misuse } from './misuse.js'
 import { listed, replyOf, type Subject } from './subject.js'
 
@@ -21,10 +23,7 @@ export function toMatchSchema(subject: Subject, schema: Schema): Grade {
     throw new UserError('toMatchSchema cannot run a schema whose checks are asynchronous or throw. Use defineGrader.')
   }
   if (!result.issues) return { score: 1, reason: 'the JSON matches the schema' }
-  const faults = result.issues.map(({ path = [], message }) => {
-    const where = path.map((step) => String(typeof step === 'object' ? step.key : step)).join('.')
-    return where ? `${where}: ${message}` : message
-  })
+  const faults = result.issues.map((issue) => describeIssue(issue))
   return { score: 0, reason: `the JSON does not match the schema: ${listed(faults)}` }
 }
 
@@ -32,8 +31,4 @@ function validatorOf(schema: unknown): StandardSchema {
   if (isStandard(schema)) return schema
   if (isRecord(schema) && Object.keys(schema).length > 0) return compileJsonSchema(schema)
   throw misuse('toMatchSchema', 'a zod schema or a JSON Schema', schema)
-}
-
-function isStandard(schema: unknown): schema is StandardSchema {
-  return (isRecord(schema) || typeof schema === 'function') && '~standard' in schema
 }

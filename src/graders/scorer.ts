@@ -1,6 +1,6 @@
-import { messageOf, UserError } from '../errors.js'
+import { messageOf, UserError } from '../core/errors.js'
 import type { Grade } from './grade.js'
-import { isRecord } from './json.js'
+import { isRecord } from '../core/values.js'
 import { isText } from './misuse.js'
 import { show } from './subject.js'
 

@@ -1,7 +1,8 @@
 import { inspect } from 'node:util'
-import { UserError } from '../errors.js'
-import type { Outcome, ToolCall } from '../providers/provider.js'
-import { isRecord, locateJson } from './json.js'
+import { UserError } from '../core/errors.js'
+import type { Outcome, ToolCall } from '../core/messages.js'
+import { locateJson } from './json.js'
+import { isRecord } from '../core/values.js'
 
 /** The part of a reply that graders read. */
 export interface GradedReply {

@@ -1,4 +1,4 @@
-import type { ToolCall } from '../providers/provider.js'
+import type { ToolCall } from '../core/messages.js'
 import { differences, type Field, fieldsOf, isPlain } from './compare-fields.js'
 import type { Grade } from './grade.js'
 import { checkOptions, FLAG, isText, misuse } from './misuse.js'

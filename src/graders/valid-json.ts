@@ -1,4 +1,4 @@
-import { messageOf } from '../errors.js'
+import { messageOf } from '../core/errors.js'
 import type { Grade } from './grade.js'
 import { locateJson } from './json.js'
 import { replyOf, type Subject } from './subject.js'

@@ -1,7 +1,8 @@
 import { z } from 'zod'
-import { addFault, type InputContext } from './context.js'
-import { addIssues } from './document.js'
-import { bareName, isRecord, nearMiss, type KeyPath } from './values.js'
+import { addFault, type InputContext } from '../core/input-context.js'
+import { addIssues } from './formats/document.js'
+import { type KeyPath } from './values.js'
+import { bareName, isRecord, nearMiss } from '../core/values.js'
 
 const text = z.string().trim().min(1)
 const dollars = z.number().nonnegative()

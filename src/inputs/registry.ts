@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs'
-import { addFault, type InputContext } from './context.js'
-import { readDocument, type Document } from './document.js'
+import { addFault, type InputContext } from '../core/input-context.js'
+import { readDocument, type Document } from './formats/document.js'
 import type { RegistryEntry } from './registry-entry.js'
-import { isRecord, nearMiss, type KeyPath } from './values.js'
+import { type KeyPath } from './values.js'
+import { isRecord, nearMiss } from '../core/values.js'
 
 export type { RegistryEntry }
 

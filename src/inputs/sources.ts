@@ -1,20 +1,4 @@
-/** One thing that a schema found wrong. */
-export interface SchemaIssue {
-  readonly message: string
-  readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined
-}
-
-export type SchemaResult<Output> =
-  | { readonly value: Output; readonly issues?: undefined }
-  | { readonly issues: readonly SchemaIssue[] }
-
-/** A schema of zod, Valibot, ArkType or any other library that follows Standard Schema. */
-export interface StandardSchema<Output = unknown> {
-  readonly '~standard': {
-    readonly validate: (value: unknown) => SchemaResult<Output> | Promise<SchemaResult<Output>>
-    readonly types?: { readonly output: Output } | undefined
-  }
-}
+import type { StandardSchema } from '../core/standard-schema.js'
 
 /** What `file()` returns. */
 export interface FileSource {

@@ -1,10 +1,10 @@
 import type { Plugin } from 'vitest/config'
+import { serve } from '../host/host.js'
 import { quietenDefaultReporter } from './default-reporter.js'
-import { Host } from './host.js'
 import { createPool } from './pool.js'
 import { addProject, type PluginOptions, PROJECT, shapeProject, shardByCase } from './project.js'
 import { EvalReporter } from './reporter.js'
-import { Session } from './session.js'
+import { VitestSession } from './session.js'
 
 export type { PluginOptions }
 
@@ -15,12 +15,12 @@ export function promptbench(options: PluginOptions = {}): Plugin {
     config: addProject,
     configureVitest({ vitest, project }) {
       if (project.name !== PROJECT) return
-      const session = new Session(vitest, options)
+      const session = new VitestSession(vitest, options)
       const pool = createPool({
         env: session.dotenv,
         keepsSpare: vitest.config.watch,
-        isHungry: () => session.round.run?.broker.isHungry ?? false,
-        connect: (port, onBusy) => new Host(session, port, onBusy),
+        isHungry: () => session.pass.run?.broker.isHungry ?? false,
+        connect: (port, onBusy) => serve(session, port, onBusy),
       })
       vitest.onClose(pool.close)
       shapeProject(project, pool, options)

@@ -9,7 +9,7 @@ import {
   type WorkerRequest,
   type WorkerResponse,
 } from 'vitest/node'
-import { POOL_MARK } from './protocol.js'
+import { POOL_MARK } from '../core/protocol.js'
 
 /*
  * Everything that depends on Vitest's experimental pool API is in this file.
@@ -27,7 +27,7 @@ const PATIENCE_MS = 2000
 const POLL_MS = 20
 
 export interface PoolHost {
-  /** Boots a thread after each round, for the next. It has run no file, so nothing in it is stale. */
+  /** Boots a thread after each pass, for the next. It has run no file, so nothing in it is stale. */
   keepsSpare: boolean
   env: NodeJS.ProcessEnv
   isHungry(): boolean

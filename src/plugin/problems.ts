@@ -1,20 +1,20 @@
 import type { SerializedError, TestCase, TestModule } from 'vitest/node'
-import { groupBy, sortedUnique } from '../analysis/collections.js'
-import { messageOf } from '../errors.js'
-import { orphanProblems } from './baseline-steps.js'
-import { variableOf } from './options.js'
+import { groupBy, sortedUnique } from '../core/collections.js'
+import { messageOf } from '../core/errors.js'
+import { variableOf } from '../core/options.js'
+import { orphanProblems } from '../host/baseline-steps.js'
 import { PROJECT } from './project.js'
-import type { Session } from './session.js'
+import { VitestSession } from './session.js'
 
-/** What fails a round apart from its trials and gates, so that the summary never says "passed" beside a red run. */
+/** What fails a pass apart from its trials and gates, so that the summary never says "passed" beside a red run. */
 export async function problemsOf(
-  session: Session,
+  session: VitestSession,
   modules: readonly TestModule[],
   unhandled: readonly SerializedError[],
 ): Promise<string[]> {
   const own = modules.filter((module) => module.project.name === PROJECT)
   const isOwn = (error: SerializedError): boolean =>
-    own.length === modules.length || session.round.files.includes(String(error.VITEST_TEST_PATH))
+    own.length === modules.length || session.pass.files.includes(String(error.VITEST_TEST_PATH))
   return [
     ...own.flatMap(failuresIn),
     ...unhandled.filter(isOwn).map((error) => `Unhandled error: ${error.message}`),
@@ -41,26 +41,26 @@ function isJournaled(test: TestCase): boolean {
 }
 
 function emptyFilters(
-  { settings: { options, mayPay }, round, vitest }: Session,
+  { settings: { options, mayPay }, pass, vitest }: VitestSession,
   modules: readonly TestModule[],
 ): string[] {
   // A rerun in watch mode has only some of the files, and a filter may be meant for the others.
-  const { matched } = round
+  const { matched } = pass
   const problems = (['prompts', 'cases'] as const).flatMap((option) =>
     (options[option] ?? [])
-      .filter((value) => matched && !round.isRerun && !matched.has(`${option}:${value}`))
+      .filter((value) => matched && !pass.isRerun && !matched.has(`${option}:${value}`))
       .map((value) => `${variableOf(option)}: "${value}" matches none of the ${option} of any eval.`),
   )
-  const isEmpty = mayPay && matched && !round.isRerun && modules.every((module) => module.state() === 'skipped')
-  if (isEmpty && round.plans.length === 0 && problems.length === 0 && options.prompts && options.cases)
+  const isEmpty = mayPay && matched && !pass.isRerun && modules.every((module) => module.state() === 'skipped')
+  if (isEmpty && pass.plans.length === 0 && problems.length === 0 && options.prompts && options.cases)
     problems.push(`No eval has both a prompt of ${variableOf('prompts')} and a case of ${variableOf('cases')}.`)
   const pattern = vitest.getGlobalTestNamePattern()
   const hasRun =
     modules.some((module) =>
       module.project.name !== PROJECT ? module.state() !== 'skipped' : module.state() === 'failed',
     ) ||
-    round.run ||
-    round.estimates.length > 0
+    pass.run ||
+    pass.estimates.length > 0
   if (pattern && mayPay && !hasRun) {
     problems.push(
       `-t ${String(pattern)} matches nothing. It selects by eval, case, prompt, model or gate, not by criterion.`,
@@ -69,24 +69,24 @@ function emptyFilters(
   return problems
 }
 
-async function orphansOf({ settings, round }: Session, module: TestModule): Promise<string[]> {
-  if (!round.run || module.errors().length > 0) return []
+async function orphansOf({ settings, pass }: VitestSession, module: TestModule): Promise<string[]> {
+  if (!pass.run || module.errors().length > 0) return []
   const names = [...module.children.allSuites()].map((suite) => suite.name)
   return orphanProblems(settings, module.relativeModuleId, names).catch((error: unknown) => [messageOf(error)])
 }
 
-function unmergedEvals(session: Session): string[] {
-  if (session.job.kind !== 'merge' || !session.round.run) return []
+function unmergedEvals(session: VitestSession): string[] {
+  if (session.job.kind !== 'merge' || !session.pass.run) return []
   const names = new Set(session.stored()?.runs.flatMap((run) => [...run.evals.keys()]))
   return [...names]
-    .filter((name) => !session.round.run?.hasBegun(name))
+    .filter((name) => !session.pass.run?.hasBegun(name))
     .map((name) => `The shards ran the eval "${name}", but the merge did not.`)
 }
 
 /** A run refuses the second as it begins, and a dry run begins none. */
-function twinsInDryRun({ settings, round }: Session): string[] {
+function twinsInDryRun({ settings, pass }: VitestSession): string[] {
   if (!settings.options.dryRun) return []
-  return [...groupBy(round.plans, ({ name }) => name)]
+  return [...groupBy(pass.plans, ({ name }) => name)]
     .filter(([, plans]) => plans.length > 1)
     .map(
       ([name, plans]) =>

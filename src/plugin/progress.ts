@@ -1,9 +1,10 @@
-import { renderProgress, type Tally } from '../../reporters/progress.js'
+import { renderProgress, type Tally } from '../../reporters/terminal/progress.js'
+import { terminalStyle } from '../../reporters/terminal/style.js'
 import { addSpending } from '../analysis/analyze.js'
-import type { RunData } from '../store/run-data.js'
-import { terminalStyle } from '../terminal-style.js'
+import { countBatched, dueBatches } from '../core/round.js'
+import type { RunData } from '../core/run-data.js'
 import type { LiveLine } from './default-reporter.js'
-import type { Session } from './session.js'
+import { VitestSession } from './session.js'
 
 const REDRAW_MS = 200
 const PLAIN_LINE_MS = 15_000
@@ -14,7 +15,7 @@ export class Progress {
   private startedAt = 0
 
   constructor(
-    private readonly session: Session,
+    private readonly session: VitestSession,
     private readonly line: LiveLine | undefined,
   ) {}
 
@@ -29,7 +30,7 @@ export class Progress {
   }
 
   private draw(): void {
-    const { run } = this.session.round
+    const { run } = this.session.pass
     if (!run) return
     const text = renderProgress(tally(run.data), performance.now() - this.startedAt, terminalStyle().width)
     if (this.line) this.line.show(text)
@@ -42,12 +43,9 @@ function tally(run: RunData): Tally {
     [...run.evals.values()].flatMap(({ spending }) => [spending.candidate, spending.judge]),
   )
   const sum: Tally = { planned: 0, done: 0, cached: 0, erred: 0, spentUsd }
-  for (const { plan, trials } of run.evals.values()) {
-    for (const model of plan.models) {
-      const units =
-        plan.selected?.filter(([, name]) => name === model.name).length ?? plan.prompts.length * plan.cases.length
-      sum.planned += units * model.trials
-    }
+  for (const data of run.evals.values()) {
+    const { plan, trials } = data
+    sum.planned += countBatched(plan, dueBatches(data))
     for (const trial of trials.values()) {
       sum.done++
       if (trial.state === 'error' || trial.criteria.some((result) => result.state === 'error')) sum.erred++

@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { ViteUserConfig } from 'vitest/config'
 import type { BaseSequencer, PoolRunnerInitializer, TestProject, TestSpecification, Vitest } from 'vitest/node'
-import type { RunOptions } from './options.js'
+import type { RunOptions } from '../core/options.js'
 import { POOL_NAME, SEATS } from './pool.js'
 
 export const PROJECT = 'evals'

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path'
 import { PROJECT } from './project.js'
-import type { Session } from './session.js'
+import { VitestSession } from './session.js'
 
 /**
  * `vitest related` and `--changed` follow imports, and prompts and datasets are read, not imported. So the eval files
  * are collected first, which sends no request, and those that read a changed file count as changed themselves.
  */
-export async function addRelatedEvals({ vitest, dependencies }: Session): Promise<void> {
+export async function addRelatedEvals({ vitest, dependencies }: VitestSession): Promise<void> {
   const { config } = vitest
   const { root, changed } = config
   const files = config.related ?? (changed ? await vitest.vcs.findChangedFiles({ root, changedSince: changed }) : [])

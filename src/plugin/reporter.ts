@@ -1,33 +1,32 @@
 import { writeSync } from 'node:fs'
 import type { Reporter, SerializedError, TestModule, TestSpecification, Vitest } from 'vitest/node'
-import { renderEstimates } from '../../reporters/estimates.js'
-import { renderTerminal } from '../../reporters/terminal.js'
-import { exitsNonZero } from '../analysis/status.js'
-import { plain } from '../plain-text.js'
-import { preloadOutputs, writeOutputs, writeSummary } from '../store/outputs.js'
-import { terminalStyle } from '../terminal-style.js'
+import { preloadOutputs, writeSummary } from '../../reporters/files/outputs.js'
+import { renderEstimates } from '../../reporters/terminal/estimates.js'
+import { terminalStyle } from '../../reporters/terminal/style.js'
+import { renderTerminal } from '../../reporters/terminal/terminal.js'
+import { plain } from '../core/plain-text.js'
+import { finishRun } from '../host/finish.js'
+import type { LiveRun } from '../host/live-run.js'
+import { WatchHistory } from '../host/watch-history.js'
 import type { LiveLine } from './default-reporter.js'
-import { addToJobSummary } from './github.js'
-import type { LiveRun } from './live-run.js'
 import { problemsOf } from './problems.js'
 import { Progress } from './progress.js'
 import { PROJECT } from './project.js'
 import { addRelatedEvals } from './related.js'
-import type { Session } from './session.js'
-import { WatchHistory } from './watch-history.js'
+import { VitestSession } from './session.js'
 
 const WORKER_SPAWN_MS = 20
 /** By then the first requests are out. */
 const PRELOAD_AFTER_MS = 1000
 
-/** Opens and closes each round, and prints its result. */
+/** Opens and closes each pass, and prints its result. */
 export class EvalReporter implements Reporter {
   private readonly progress: Progress
   private readonly history: WatchHistory | undefined
   private isListening = false
 
   constructor(
-    private readonly session: Session,
+    private readonly session: VitestSession,
     liveLine: LiveLine | undefined,
   ) {
     this.progress = new Progress(session, liveLine)
@@ -40,11 +39,11 @@ export class EvalReporter implements Reporter {
   }
 
   onTestRunStart(specs: readonly TestSpecification[]): void {
-    this.session.startRound(specs.filter((spec) => spec.project.name === PROJECT).map((spec) => spec.moduleId))
+    this.session.startPass(specs.filter((spec) => spec.project.name === PROJECT).map((spec) => spec.moduleId))
     this.isListening = false
-    const { round, settings, dotenv } = this.session
+    const { pass, settings, dotenv } = this.session
     // This process is idle while the first worker starts, and with a key at hand the SDK is likely to be needed.
-    if (round.files.length > 0 && settings.mayPay && (process.env.OPENAI_API_KEY || dotenv.OPENAI_API_KEY)) {
+    if (pass.files.length > 0 && settings.mayPay && (process.env.OPENAI_API_KEY || dotenv.OPENAI_API_KEY)) {
       setTimeout(() => void import('../providers/openai-client.js').catch(() => {}), WORKER_SPAWN_MS).unref()
     }
     if (specs.length === 0 && this.session.settings.shard) process.exitCode = 1
@@ -63,34 +62,29 @@ export class EvalReporter implements Reporter {
 
   async onTestRunEnd(modules: readonly TestModule[], unhandled: readonly SerializedError[]): Promise<void> {
     const { session } = this
-    const { round, settings } = session
+    const { pass, settings } = session
     this.progress.stop()
-    if (round.files.length === 0) return void (round.problems = [])
+    if (pass.files.length === 0) return void (pass.problems = [])
 
-    const problems = (round.problems = [...new Set(await problemsOf(session, modules, unhandled))])
+    const problems = (pass.problems = [...new Set(await problemsOf(session, modules, unhandled))])
     if (problems.length > 0) process.exitCode = 1
     // A job that was refused leaves the stored run as it was.
     const isNewRun = session.job.kind === 'run' && !settings.options.dryRun
-    const run = round.run ?? (problems.length > 0 && isNewRun ? session.openRun() : undefined)
+    const run = pass.run ?? (problems.length > 0 && isNewRun ? session.openRun() : undefined)
     const report = run
       ? await this.finish(run, problems)
       : [
-          round.estimates.length > 0 ? renderEstimates(round.estimates, settings.options.maxCost, terminalStyle()) : '',
+          pass.estimates.length > 0 ? renderEstimates(pass.estimates, settings.options.maxCost, terminalStyle()) : '',
           ...problems.map(plain),
         ]
     process.off('exit', this.onExit)
-    const text = [...report, ...[...round.hints].map((hint) => ` ${plain(hint)}`)].filter(Boolean).join('\n')
+    const text = [...report, ...[...pass.hints].map((hint) => ` ${plain(hint)}`)].filter(Boolean).join('\n')
     if (text && !session.job.quiet) session.vitest.logger[isStdoutTaken(session.vitest) ? 'error' : 'log'](`${text}\n`)
   }
 
   private async finish(run: LiveRun, problems: string[]): Promise<string[]> {
-    const { round, settings } = this.session
-    for (const message of problems) run.record({ type: 'problem', message })
-    const summary = (round.summary = await run.finish())
-    if (exitsNonZero(summary, { ci: settings.isCi, unpaid: round.unpaid })) process.exitCode = 1
-    const failures = await writeOutputs(run.dir, run.data, summary, run.manifest)
-    if (failures.length > 0) process.exitCode = 1
-    for (const failure of [...failures, ...(await addToJobSummary(summary))]) round.hints.add(failure)
+    const { summary, fails } = await finishRun(this.session, run, problems)
+    if (fails) process.exitCode = 1
     const changes = this.history?.add(run)
     return [
       renderTerminal(summary, { ...terminalStyle(), runPath: run.shownDir, changes }),
@@ -100,7 +94,7 @@ export class EvalReporter implements Reporter {
 
   /** Ctrl-C in `vitest run` fires nothing else. */
   private readonly onExit = (): void => {
-    const { run, summary } = this.session.round
+    const { run, summary } = this.session.pass
     if (!run || summary) return
     this.progress.stop()
     run.broker.cancel('The run was interrupted.')

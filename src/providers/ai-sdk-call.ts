@@ -1,8 +1,9 @@
-import { MISCONFIGURED } from '../broker/classify.js'
-import { Secrets } from '../broker/secrets.js'
-import { type Failure, failureInBody, failureOf, ProviderError } from './failure.js'
-import type { AiSdkModel } from './model.js'
-import type { Completion, Message, Outcome, Provider, Usage } from './provider.js'
+import { MISCONFIGURED } from '../core/failure.js'
+import { Secrets } from '../core/secrets.js'
+import { failureInBody } from './failure.js'
+import { type Failure, failureOf, ProviderError } from '../core/failure.js'
+import type { AiSdkModel } from '../core/model.js'
+import type { Completion, Message, Outcome, Provider, Usage } from '../core/messages.js'
 import { toolCallOf, usageOf, withoutThinking } from './reading.js'
 
 type HeaderValues = Record<string, string>

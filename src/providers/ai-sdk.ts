@@ -1,5 +1,5 @@
-import type { AiSdkModel, Limits, LocalProvider, Model } from './model.js'
-import type { Price } from './provider.js'
+import type { AiSdkModel, Limits, LocalProvider, Model } from '../core/model.js'
+import type { Price } from '../core/messages.js'
 
 export interface AiSdkOptions extends Limits {
   /** What results call the model. Defaults to its id. */

@@ -1,13 +1,13 @@
 import type { ChatCompletion } from 'openai/resources/chat/completions'
 import { failureInBody, notAReply } from './failure.js'
-import type { Completion, Message, ModelRequest, Outcome } from './provider.js'
+import type { Completion, Message, ModelRequest, Outcome } from '../core/messages.js'
 import { argumentsText, toolCallOf, usageOf, withoutThinking } from './reading.js'
-import type { Settings } from './settings.js'
+import type { WireSettings } from './settings.js'
 
 /** Only the fields that the user set: other servers refuse or ignore some of OpenAI's. */
 export function chatBody(
   request: ModelRequest,
-  settings: Settings,
+  settings: WireSettings,
   context: { model: string; sample: number; isOpenAI: boolean },
 ): Record<string, unknown> {
   const limit = context.isOpenAI || settings.asCompletionTokens ? 'max_completion_tokens' : 'max_tokens'

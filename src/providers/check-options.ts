@@ -1,5 +1,5 @@
-import { bareName, isRecord } from '../inputs/values.js'
-import type { ModelSpec } from './model.js'
+import { bareName, isRecord } from '../core/values.js'
+import type { ModelSpec } from '../core/model.js'
 
 /** Options of other clients, and slips for ours. As settings they would be stored, and sent to the wrong server. */
 const NOT_SETTINGS = new Map([

@@ -2,10 +2,10 @@ import { type ChildProcess, spawn, spawnSync } from 'node:child_process'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { MISCONFIGURED } from '../broker/classify.js'
-import { ProviderError } from './failure.js'
-import type { Launch } from './model.js'
-import type { BrokerProvider, Message } from './provider.js'
+import { MISCONFIGURED } from '../core/failure.js'
+import { ProviderError } from '../core/failure.js'
+import type { Launch } from '../core/model.js'
+import type { BrokerProvider, Message } from '../core/messages.js'
 
 const MOST_OUTPUT_MB = 8
 const STDERR_SHOWN = 300

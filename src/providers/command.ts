@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs'
 import { basename, resolve } from 'node:path'
-import { hash } from '../hash.js'
-import type { InputContext } from '../inputs/context.js'
-import type { Limits, Model } from './model.js'
+import { hash } from '../core/hash.js'
+import type { InputContext } from '../core/input-context.js'
+import type { Limits, Model } from '../core/model.js'
 
 export interface CommandOptions extends Omit<Limits, 'tokensPerMinute'> {
   /** What results call it. Defaults to the name of the program, and of its script if it has one. */

@@ -1,6 +1,6 @@
 import { functionModel } from './function-model.js'
-import type { Limits, Model } from './model.js'
-import type { Completion, Message, Outcome, Price, ToolCall, ToolSpec, Usage } from './provider.js'
+import type { Limits, Model } from '../core/model.js'
+import type { Completion, Message, Outcome, Price, ToolCall, ToolSpec, Usage } from '../core/messages.js'
 import { argumentsText, toolCallOf, usageOf } from './reading.js'
 
 /** What the function of a `provider` is asked. */

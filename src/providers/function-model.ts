@@ -1,4 +1,4 @@
-import type { LocalProvider, Model, ModelSpec } from './model.js'
+import type { LocalProvider, Model, ModelSpec } from '../core/model.js'
 
 interface FunctionSpec extends Pick<ModelSpec, 'id' | 'endpoint' | 'kind' | 'price' | 'limits'> {
   cacheKey: string | undefined

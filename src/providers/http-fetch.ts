@@ -1,6 +1,6 @@
 import http from 'node:http'
 import https from 'node:https'
-import type { BrokerAttempt } from './provider.js'
+import type { BrokerAttempt } from '../core/messages.js'
 
 /** The SDK hands a request's `fetchOptions` on to its `fetch`. */
 export interface FetchOptions {

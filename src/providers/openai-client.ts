@@ -1,10 +1,10 @@
 import OpenAI from 'openai'
 import { chatBody, readChat } from './chat-api.js'
-import { ProviderError } from './failure.js'
+import { ProviderError } from '../core/failure.js'
 import { type FetchOptions, httpFetch } from './http-fetch.js'
-import type { Connection, ModelSpec } from './model.js'
+import type { Connection, ModelSpec } from '../core/model.js'
 import { OPENAI_URL } from './openai.js'
-import type { BrokerProvider } from './provider.js'
+import type { BrokerProvider } from '../core/messages.js'
 import { readResponse, responsesBody } from './responses-api.js'
 import { readSettings } from './settings.js'
 

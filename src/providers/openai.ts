@@ -1,6 +1,6 @@
 import { openaiFaults } from './check-options.js'
-import type { Connection, Limits, Model } from './model.js'
-import type { Price } from './provider.js'
+import type { Connection, Limits, Model } from '../core/model.js'
+import type { Price } from '../core/messages.js'
 
 export const OPENAI_URL = 'https://api.openai.com/v1'
 

@@ -1,4 +1,4 @@
-import type { ToolCall, Usage } from './provider.js'
+import type { ToolCall, Usage } from '../core/messages.js'
 
 /** Drops a local model's thinking, which is not its answer. Chat templates often hold the opening tag themselves. */
 export function withoutThinking(text: string): string {

@@ -1,8 +1,6 @@
-import { isRecord } from '../inputs/values.js'
-import type { Message, ModelRequest, ToolCall, ToolSpec } from './provider.js'
+import { type Message, type ModelRequest, ROLES, type ToolCall, type ToolSpec } from '../core/messages.js'
+import { isRecord } from '../core/values.js'
 import { toolCallOf } from './reading.js'
-
-const ROLES: readonly Message['role'][] = ['system', 'developer', 'user', 'assistant', 'tool']
 
 /** A client's request body as a conversation, for transcripts and for the estimate of its size. */
 export function shownRequest(body: Record<string, unknown>): ModelRequest {

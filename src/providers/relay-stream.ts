@@ -1,5 +1,6 @@
 import type { ChatCompletionChunk } from 'openai/resources/chat/completions'
-import { failureInBody, ProviderError } from './failure.js'
+import { failureInBody } from './failure.js'
+import { ProviderError } from '../core/failure.js'
 
 const BETWEEN_EVENTS = /(?<=\r?\n\r?\n)/
 

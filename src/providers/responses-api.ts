@@ -1,12 +1,12 @@
 import type { Response } from 'openai/resources/responses/responses'
 import { failureInBody, notAReply } from './failure.js'
-import type { Completion, Message, ModelRequest, Outcome, ToolCall } from './provider.js'
+import type { Completion, Message, ModelRequest, Outcome, ToolCall } from '../core/messages.js'
 import { argumentsText, toolCallOf, usageOf, withoutThinking } from './reading.js'
-import type { Settings } from './settings.js'
+import type { WireSettings } from './settings.js'
 
 export function responsesBody(
   request: ModelRequest,
-  settings: Settings,
+  settings: WireSettings,
   context: { model: string },
 ): Record<string, unknown> {
   const { reasoning, text, ...rest } = settings.rest as { reasoning?: object; text?: object }

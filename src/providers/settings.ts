@@ -1,5 +1,5 @@
 /** The settings that the two APIs spell differently, and the rest under their wire names. */
-export interface Settings {
+export interface WireSettings {
   maxTokens: number | undefined
   /** The user wrote Chat Completions' newer name for the limit, and gets it. */
   asCompletionTokens: boolean
@@ -8,7 +8,7 @@ export interface Settings {
   rest: Record<string, unknown>
 }
 
-export function readSettings(settings: Record<string, unknown>): Settings {
+export function readSettings(settings: Record<string, unknown>): WireSettings {
   const wire = Object.fromEntries(
     Object.entries(settings).map(([name, value]) => [
       name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`),

@@ -1,4 +1,4 @@
-import type { ModelRequest } from './provider.js'
+import type { ModelRequest } from '../core/messages.js'
 
 /** English runs to about four characters a token. */
 export function estimateTokens(characters: number): number {

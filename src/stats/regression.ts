@@ -1,12 +1,12 @@
 import { transform } from './distribution.js'
-import { pairScores, type Matrix, type SeedOption } from './matrix.js'
-import { gateMde, MEAN_LEVEL } from './mde.js'
+import { type Matrix, pairScores, type SeedOption } from './matrix.js'
+import { gateMde } from './mde.js'
 import { ascending, sum } from './moments.js'
 import { shuffleCases, type Shuffled } from './shuffle.js'
 import { upperTail } from './tail.js'
 
 export interface RegressionTest {
-  /** `pMean` is at most 0.04, or `pCollapse` at most 0.01. */
+  /** `pMean` is at most four fifths of the level, or `pCollapse` at most a fifth of it. */
   blocked: boolean
   /** One-sided, for a drop in the mean. */
   pMean: number
@@ -16,15 +16,32 @@ export interface RegressionTest {
   mde: number
 }
 
-const COLLAPSE_LEVEL = 0.01
+export interface RegressionOptions extends SeedOption {
+  /** The chance of blocking a candidate that is no worse. Default 0.05. */
+  level?: number
+}
+
+/** How a level is shared between the two tests. */
+export const MEAN_SHARE = 0.8
+export const COLLAPSE_SHARE = 0.2
 
 /** Whether the candidate is worse than the baseline on these very cases. Row i of both matrices is the same case. */
-export function regression(baseline: Matrix, candidate: Matrix, { seed = 0 }: SeedOption = {}): RegressionTest {
+export function regression(
+  baseline: Matrix,
+  candidate: Matrix,
+  { seed = 0, level = 0.05 }: RegressionOptions = {},
+): RegressionTest {
+  if (!(level > 0 && level <= 0.5)) throw new RangeError(`level is ${level}, but must be above 0 and at most 0.5.`)
   const pairs = pairScores(baseline, candidate, ['baseline', 'candidate'])
   const cases = shuffleCases(pairs)
   const pMean = meanDropP(cases, seed)
   const pCollapse = collapseP(cases, seed)
-  return { blocked: pMean <= MEAN_LEVEL || pCollapse <= COLLAPSE_LEVEL, pMean, pCollapse, mde: gateMde(pairs) }
+  return { blocked: eitherP(pMean, pCollapse) <= level, pMean, pCollapse, mde: gateMde(pairs, MEAN_SHARE * level) }
+}
+
+/** The lowest level at which either test blocks. */
+export function eitherP(pMean: number, pCollapse: number): number {
+  return Math.min(pMean / MEAN_SHARE, pCollapse / COLLAPSE_SHARE)
 }
 
 export function meanDropP(cases: readonly Shuffled[], seed: number): number {

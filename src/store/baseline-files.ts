@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process'
 import { readdir, readFile } from 'node:fs/promises'
 import { join, posix } from 'node:path'
 import { promisify } from 'node:util'
-import { messageOf, UserError } from '../errors.js'
+import { messageOf, UserError } from '../core/errors.js'
 
 export interface StoredFile {
   name: string

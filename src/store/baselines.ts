@@ -1,13 +1,11 @@
 import { join, posix } from 'node:path'
+import type { Baseline, BaselineCase, BaselineCell } from '../core/baseline.js'
+import { messageOf, UserError } from '../core/errors.js'
+import { checkFormatVersion } from '../core/format.js'
+import { hash } from '../core/hash.js'
+import type { EvalPlan } from '../core/plan.js'
 import { writeAtomically } from './atomic-write.js'
-import { messageOf, UserError } from '../errors.js'
-import { hash } from '../hash.js'
 import { listFiles, type StoredFile } from './baseline-files.js'
-import type { Baseline, BaselineCase, BaselineCell } from './baseline-schema.js'
-import { checkFormatVersion } from './format.js'
-import type { EvalPlan } from './plan.js'
-
-export type { Baseline, BaselineCase, BaselineCell }
 
 type NamedEval = Pick<EvalPlan, 'name' | 'file'>
 
@@ -96,8 +94,8 @@ async function parse(stored: StoredFile): Promise<Baseline> {
   const json = await readJson(stored).catch((error: unknown) => {
     throw damaged(messageOf(error))
   })
-  checkFormatVersion(json ?? {}, stored.source)
-  const { baselineSchema } = await import('./baseline-schema.js')
+  checkFormatVersion('baseline', json ?? {}, stored.source)
+  const { baselineSchema } = await import('../core/baseline.js')
   const parsed = baselineSchema.safeParse(json)
   if (parsed.success) return parsed.data
   const { path, message } = parsed.error.issues[0]!

@@ -1,9 +1,10 @@
 import { join } from 'node:path'
-import type { Message } from '../providers/provider.js'
+import type { Message } from '../core/messages.js'
 import { JOURNAL } from './folders.js'
-import { type Place, readJournal, readRecordAt } from './journal.js'
-import type { JournalRecord, RenderedRecord, ReplyFacts, ReplyRecord, TrialId, TrialRecord } from './records.js'
-import { trialKey } from './run-data.js'
+import { readJournal, readRecordAt } from './journal.js'
+import { type Place } from '../core/lines.js'
+import type { JournalRecord, RenderedRecord, ReplyFacts, ReplyRecord, TrialId, TrialRecord } from '../core/records.js'
+import { trialKey } from '../core/run-data.js'
 
 /** Records up to this many bytes stay in memory, which spares an ordinary run a second reading. */
 const MOST_HELD_BYTES = 8 << 20

@@ -1,6 +1,8 @@
 import { closeSync, fstatSync, openSync, readSync, writeFileSync } from 'node:fs'
-import { checkFormatVersion } from './format.js'
-import type { JournalRecord } from './records.js'
+import { checkFormatVersion } from '../core/format.js'
+import { lineAt, linesOf, type Place } from '../core/lines.js'
+import type { EvalPlan } from '../core/plan.js'
+import type { JournalRecord } from '../core/records.js'
 
 const NEWLINE = 10
 
@@ -38,38 +40,34 @@ export class LineWriter {
   }
 }
 
-/** Where a record lies in its journal, so that its text need not stay in memory. */
-export interface Place {
-  path: string
-  offset: number
-  length: number
-}
-
 /** Reads a journal of any size, a record at a time. A damaged line is reported and passed over. */
 export function* readJournal(path: string, warn: (message: string) => void): Generator<[JournalRecord, Place]> {
   let number = 0
-  for (const [bytes, offset] of linesOf(path)) {
+  for (const [bytes, place] of linesOf(path)) {
     number++
-    if (bytes.length === 0) continue
+    if (!bytes?.length) continue
     const record = parse(bytes)
     if (!record) {
       warn(`${path}:${number}: the line is torn or damaged, and was left out. The other lines are whole.`)
       continue
     }
-    if (record.type === 'start') checkFormatVersion(record, path)
-    yield [record, { path, offset, length: bytes.length }]
+    if (record.type === 'start') checkFormatVersion('journal', record, path)
+    yield [record.type === 'plan' ? { ...record, plan: withVariantsMarked(record.plan) } : record, place]
   }
 }
 
-export function readRecordAt({ path, offset, length }: Place): JournalRecord | undefined {
-  const bytes = Buffer.allocUnsafe(length)
-  const fd = openSync(path, 'r')
-  try {
-    readSync(fd, bytes, 0, length, offset)
-  } finally {
-    closeSync(fd)
-  }
-  return parse(bytes)
+export function readRecordAt(place: Place): JournalRecord | undefined {
+  return parse(lineAt(place))
+}
+
+/** The first release planned an explanation's copies as prompts like any other. */
+function withVariantsMarked(plan: EvalPlan): EvalPlan {
+  const { ab } = plan
+  if (!ab) return plan
+  const prompts = plan.prompts.map((one) =>
+    [ab.a, ab.b].includes(one.name) ? one : { ...one, isVariant: true as const },
+  )
+  return { ...plan, prompts, isStudy: true }
 }
 
 function parse(bytes: Buffer): JournalRecord | undefined {
@@ -78,25 +76,5 @@ function parse(bytes: Buffer): JournalRecord | undefined {
     return typeof record?.type === 'string' ? record : undefined
   } catch {
     return undefined
-  }
-}
-
-function* linesOf(path: string): Generator<[bytes: Buffer, offset: number]> {
-  const fd = openSync(path, 'r')
-  try {
-    const chunk = Buffer.allocUnsafe(1 << 20)
-    let rest = Buffer.alloc(0)
-    let offset = 0
-    for (let read = readSync(fd, chunk); read > 0; read = readSync(fd, chunk)) {
-      rest = Buffer.concat([rest, chunk.subarray(0, read)])
-      for (let end = rest.indexOf(NEWLINE); end >= 0; end = rest.indexOf(NEWLINE)) {
-        yield [rest.subarray(0, end), offset]
-        offset += end + 1
-        rest = rest.subarray(end + 1)
-      }
-    }
-    if (rest.length > 0) yield [rest, offset]
-  } finally {
-    closeSync(fd)
   }
 }

@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises'
 import { join, posix } from 'node:path'
-import { messageOf, UserError } from '../errors.js'
+import { messageOf, UserError } from '../core/errors.js'
+import { checkFormatVersion, FORMAT_VERSIONS } from '../core/format.js'
+import type { EvalPlan } from '../core/plan.js'
+import type { Label } from '../core/records.js'
 import { writeAtomically } from './atomic-write.js'
 import { fileName } from './baselines.js'
-import { checkFormatVersion, FORMAT_VERSION } from './format.js'
-import type { EvalPlan } from './plan.js'
-import type { Label } from './records.js'
 
 type NamedEval = Pick<EvalPlan, 'name' | 'file'>
 
@@ -26,7 +26,7 @@ export async function readLabels(root: string, plan: NamedEval): Promise<Label[]
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return []
     throw damaged(messageOf(error))
   }
-  checkFormatVersion(json ?? {}, file)
+  checkFormatVersion('labels', json ?? {}, file)
   const { z } = await import('zod')
   const label = z.object({
     case: z.string(),
@@ -37,7 +37,7 @@ export async function readLabels(root: string, plan: NamedEval): Promise<Label[]
     reviewer: z.string().optional(),
     note: z.string().optional(),
   })
-  const parsed = z.object({ formatVersion: z.literal(FORMAT_VERSION), labels: z.array(label) }).safeParse(json)
+  const parsed = z.object({ formatVersion: z.literal(FORMAT_VERSIONS.labels), labels: z.array(label) }).safeParse(json)
   if (parsed.success) return parsed.data.labels
   const { path, message } = parsed.error.issues[0]!
   throw damaged(path.length > 0 ? `${path.join('.')}: ${message}` : message)
@@ -60,7 +60,7 @@ export function writeLabels(root: string, plan: NamedEval, labels: readonly Labe
     ({ case: id, criterion, reply, score, source, reviewer, note }) =>
       `    ${JSON.stringify({ case: id, criterion, reply, score, source, reviewer, note })}`,
   )
-  const head = `  "formatVersion": ${FORMAT_VERSION},\n  "eval": ${JSON.stringify(plan.name)},`
+  const head = `  "formatVersion": ${FORMAT_VERSIONS.labels},\n  "eval": ${JSON.stringify(plan.name)},`
   try {
     writeAtomically(join(root, labelsFile(plan)), `{\n${head}\n  "labels": [\n${lines.join(',\n')}\n  ]\n}\n`)
   } catch (error) {

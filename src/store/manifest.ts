@@ -1,12 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-
-import { messageOf, UserError } from '../errors.js'
-import { hash } from '../hash.js'
-import type { RunOptions } from '../plugin/options.js'
+import { messageOf, UserError } from '../core/errors.js'
+import { checkFormatVersion } from '../core/format.js'
+import { hash } from '../core/hash.js'
+import type { RunOptions } from '../core/options.js'
+import type { EvalPlan, PlannedModel } from '../core/plan.js'
 import { writeAtomically } from './atomic-write.js'
-import { checkFormatVersion } from './format.js'
-import type { EvalPlan, PlannedModel } from './plan.js'
 
 export interface ManifestEval {
   name: string
@@ -77,6 +76,6 @@ export function readManifest(dir: string): Manifest {
       `${path} cannot be read (${messageOf(error)}). The run's replies and scores are still in its trials.jsonl.`,
     )
   }
-  checkFormatVersion(manifest, path)
+  checkFormatVersion('journal', manifest, path)
   return manifest
 }

@@ -1,8 +1,9 @@
 import { basename, join } from 'node:path'
 import { JOURNAL } from './folders.js'
-import { type Place, readJournal } from './journal.js'
-import type { JournalRecord } from './records.js'
-import { applyRecord, emptyRun, type RunData } from './run-data.js'
+import { readJournal } from './journal.js'
+import { type Place } from '../core/lines.js'
+import type { JournalRecord } from '../core/records.js'
+import { applyRecord, emptyRun, type RunData } from '../core/run-data.js'
 
 /** Folds a run's journal. It needs nothing outside the run's folder. */
 export function readRun(dir: string, visit?: (record: JournalRecord, place: Place) => void): RunData {

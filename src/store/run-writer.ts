@@ -1,11 +1,11 @@
 import { basename, join } from 'node:path'
-import { messageOf } from '../errors.js'
+import { messageOf } from '../core/errors.js'
+import { FORMAT_VERSIONS } from '../core/format.js'
+import type { JournalRecord, ReplyRecord } from '../core/records.js'
+import { applyRecord, emptyRun, type RunData } from '../core/run-data.js'
 import { JOURNAL } from './folders.js'
-import { FORMAT_VERSION } from './format.js'
 import { LineWriter } from './journal.js'
 import { type Manifest, manifestEval, writeManifest } from './manifest.js'
-import type { JournalRecord, ReplyRecord } from './records.js'
-import { applyRecord, emptyRun, type RunData } from './run-data.js'
 
 /** A run's folder while the run is going: the journal, the error log and the manifest. */
 export class RunWriter {
@@ -27,7 +27,7 @@ export class RunWriter {
     this.journal = new LineWriter(join(dir, JOURNAL))
     this.errors = new LineWriter(join(dir, 'errors.jsonl'))
     const damage = [...this.data.warnings].filter((warning) => warning.startsWith(this.journal.path))
-    this.record({ type: 'start', formatVersion: FORMAT_VERSION, at: new Date().toISOString() })
+    this.record({ type: 'start', formatVersion: FORMAT_VERSIONS.journal, at: new Date().toISOString() })
     for (const warning of damage) this.data.warnings.add(warning)
     this.saveManifest()
   }
@@ -39,14 +39,14 @@ export class RunWriter {
     if (record.type === 'reply') this.noteReturnedModel(record)
     if (record.type === 'plan') this.notePlan(record)
     const isUrgent =
-      record.type === 'reply' ? record.source === 'sent' : record.type === 'start' || record.type === 'plan'
+      record.type === 'reply' ? record.source === 'sent' : ['start', 'plan', 'round', 'charge'].includes(record.type)
     if (isUrgent) this.flush()
     else this.flushing ??= setImmediate(() => this.flush())
   }
 
   logFailedAttempt(attempt: object): void {
     if (this.isClosed) return
-    this.errors.hold({ formatVersion: FORMAT_VERSION, at: new Date().toISOString(), ...attempt })
+    this.errors.hold({ formatVersion: FORMAT_VERSIONS.journal, at: new Date().toISOString(), ...attempt })
     this.write(this.errors.path, () => this.errors.flush())
   }
 

@@ -1,8 +1,9 @@
-import type { Call, CallResult } from '../broker/call.js'
-import { type Place, readRecordAt } from './journal.js'
+import type { Call, CallResult } from '../core/call.js'
+import { readRecordAt } from './journal.js'
+import { type Place } from '../core/lines.js'
 import { readRun } from './read-run.js'
-import type { Answer, ReplyRecord } from './records.js'
-import { type RunData, trialKey } from './run-data.js'
+import type { Answer, ReplyRecord } from '../core/records.js'
+import { type RunData, trialKey } from '../core/run-data.js'
 
 /** The replies in some runs' journals, by key. Only their places are held in memory. */
 export class StoredReplies {

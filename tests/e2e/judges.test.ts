@@ -163,7 +163,7 @@ test("the cost cap counts judges, and a block's time limit does not count its wa
   expect(totals(summary)).toEqual({ scored: 2, errors: 0, pending: 4 })
 })
 
-test('a judge with no model is a fault before any reply is bought', async () => {
+test('a judge with no model is an error that says what to set, and the replies are kept', async () => {
   const server = await startServer()
   const project = createProject({
     'a.eval.ts': `${JUDGE_IMPORTS}const polite = judge({ criteria: 'x' })
@@ -171,11 +171,9 @@ test('a judge with no model is a fault before any reply is bought', async () => 
       ${evalSource({ name: 'unjudged', models: `[fake({ reply: 'ok' })]` })}`,
   })
   await project.evals(server.env)
-  expect(server.requests).toHaveLength(0)
-  expect(project.summary()).toMatchObject({
-    problems: [expect.stringContaining('criterion "tone": The judge has no model')],
-    evals: [{ name: 'unjudged' }],
-  })
+  const [{ errors, trials }] = project.summary().evals[0].cells
+  expect(errors).toMatchObject([{ criterion: 'tone', message: expect.stringContaining('The judge has no model') }])
+  expect(project.journal().filter(({ type }) => type === 'reply')).toHaveLength(trials.planned)
 })
 
 test('a judge that is misused says how', async () => {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { analyzeEval } from '../../src/analysis/analyze.js'
-import type { Label } from '../../src/store/records.js'
+import type { Label } from '../../src/core/records.js'
 import { evalOf, replyHash } from '../support/run-data.js'
 
 type Choice = 'first' | 'second' | null

@@ -1,9 +1,9 @@
 // Prints the tables of docs/statistics.md. It reads the built package, so run `npm run build` first.
 import { analyzeEval } from '../../dist/src/analysis/analyze.js'
-import { judgeRegressions, toBaseline } from '../../dist/src/analysis/regression.js'
-import { scoreEval } from '../../dist/src/analysis/scores.js'
+import { judgeRegressions, toBaseline } from '../../dist/src/analysis/regression/regression.js'
+import { scoreEval } from '../../dist/src/analysis/cells/scores.js'
 import { compare, interval } from '../../dist/src/stats/index.js'
-import { applyRecord, emptyRun } from '../../dist/src/store/run-data.js'
+import { applyRecord, emptyRun } from '../../dist/src/core/run-data.js'
 import { blocks, differenceCoverage, meanCoverage, winners } from './experiments.mjs'
 import { EDITS, POPULATIONS } from './world.mjs'
 

@@ -27,7 +27,16 @@ export function abSpec(
   return {
     prompts: [...made.keys()],
     trials,
-    plan: { ab: { eval: 'demo', a: 'A', b: 'B', explain, maxEdits: 8, origins, edits, merged: false } },
+    plan: {
+      isStudy: true,
+      prompts: [...made.keys()].map((name, index) => ({
+        name,
+        hash: name,
+        source: name,
+        ...(index > 1 && { isVariant: true as const }),
+      })),
+      ab: { eval: 'demo', a: 'A', b: 'B', explain, maxEdits: 8, origins, edits, merged: false },
+    },
     grade: ({ prompt, trial }) => Number(trial < Math.round(trials * rate((edit) => made.get(prompt)!.includes(edit)))),
     ...spec,
   }

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { onTestFinished } from 'vitest'
-import type { InputContext } from '../../src/inputs/context.js'
+import type { InputContext } from '../../src/core/input-context.js'
 
 /** A temporary project with these files, seen from the eval file `a.eval.ts` in `dir`. */
 export function inputFiles(files: Record<string, string | Uint8Array> = {}, dir: string = '.'): InputContext {

@@ -1,6 +1,6 @@
-import type { EvalPlan, PlannedCase, PlannedCriterion } from '../../src/store/plan.js'
-import type { CriterionResult, JournalRecord, PairRecord, ReplyFacts, TrialId } from '../../src/store/records.js'
-import { applyRecord, emptyRun, type EvalData, type RunData } from '../../src/store/run-data.js'
+import type { EvalPlan, PlannedCase, PlannedCriterion } from '../../src/core/plan.js'
+import type { CriterionResult, JournalRecord, PairRecord, ReplyFacts, TrialId } from '../../src/core/records.js'
+import { applyRecord, emptyRun, type EvalData, type RunData } from '../../src/core/run-data.js'
 
 /** A trial's place in the plan. `row` is its case's index. */
 export type Place = TrialId & { row: number }

@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { splitEdits } from '../../src/ab/edits.js'
-import { fromLiteral, toLiteral } from '../../src/ab/literal.js'
-import { parseTemplate } from '../../src/inputs/liquid.js'
+import { splitEdits } from '../../src/search/edits.js'
+import { fromLiteral, toLiteral } from '../../src/inputs/templates/literal.js'
+import { parseTemplate } from '../../src/inputs/templates/liquid.js'
 
 const SEEDED = { seed: 7, numRuns: 120 }
 const render = (template: string) => parseTemplate(template).render({ x: 'X', list: [1, 2] })

@@ -1,10 +1,10 @@
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
-import { readAbInputs } from '../../src/ab/inputs.js'
-import { rubricCriteria } from '../../src/ab/rubric-criteria.js'
-import { loadVariant } from '../../src/ab/variant.js'
-import { loadCases } from '../../src/inputs/cases.js'
-import { parseTemplate } from '../../src/inputs/liquid.js'
+import { readAbInputs } from '../../src/cli/ab/inputs.js'
+import { rubricCriteria } from '../../src/engine/load/rubric-criteria.js'
+import { loadVariant } from '../../src/cli/ab/variant.js'
+import { loadCases } from '../../src/inputs/cases/cases.js'
+import { parseTemplate } from '../../src/inputs/templates/liquid.js'
 import { inputFiles } from '../support/input-files.js'
 
 const user = { role: 'user', content: 'Hi' }

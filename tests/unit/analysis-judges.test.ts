@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { analyzeEval, analyzeRun } from '../../src/analysis/analyze.js'
 import type { Summary } from '../../src/analysis/summary.js'
-import type { Label } from '../../src/store/records.js'
+import type { Label } from '../../src/core/records.js'
 import { evalOf, recordsOf, replyHash, runOf, type EvalSpec } from '../support/run-data.js'
 
 function judged(choose: EvalSpec['choose'], more: Partial<EvalSpec> = {}): Summary {

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest'
 import { analyzeEval, analyzeRun } from '../../src/analysis/analyze.js'
-import { compareEvals } from '../../src/analysis/compare-runs.js'
+import { compareEvals } from '../../src/analysis/verdicts/compare-runs.js'
 import { exitsNonZero } from '../../src/analysis/status.js'
-import type { Decision, JournalRecord } from '../../src/store/records.js'
-import { applyRecord } from '../../src/store/run-data.js'
+import type { Decision, JournalRecord } from '../../src/core/records.js'
+import { applyRecord } from '../../src/core/run-data.js'
 import { evalOf, recordsOf, runOf, type EvalSpec } from '../support/run-data.js'
 
 const gates = [{ name: 'good', model: 'm' }]

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { analyzeEval } from '../../src/analysis/analyze.js'
 import type { CellSummary } from '../../src/analysis/summary.js'
-import type { JournalRecord, Label } from '../../src/store/records.js'
+import type { JournalRecord, Label } from '../../src/core/records.js'
 import { evalOf, replyHash, type EvalSpec } from '../support/run-data.js'
 
 function cellOf(spec: EvalSpec, ...more: JournalRecord[]): CellSummary {

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
 import { afterEach, beforeEach, describe, expect, test } from 'vitest'
-import { UserError } from '../../src/errors.js'
+import { UserError } from '../../src/core/errors.js'
 import { baselinePath, orphanBaselines, readBaseline, writeBaseline } from '../../src/store/baselines.js'
 import { baselineOf, caseIds } from './regression-runs.js'
 

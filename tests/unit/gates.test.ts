@@ -9,7 +9,7 @@ import {
   scoreAtLeast,
   whyUndecided,
   type Selection,
-} from '../../src/analysis/gates.js'
+} from '../../src/analysis/gates/gates.js'
 import { evalOf, type EvalSpec, type Place } from '../support/run-data.js'
 
 const PASSES = { status: 'passed', negatable: true }

@@ -5,8 +5,8 @@ import { describe, expect, test } from 'vitest'
 import { RefundCase, RefundReply } from '../../evals/refund-schemas.js'
 import { simulate } from '../../evals/simulated-reply.js'
 import { toMatchDecision } from '../../src/graders/decision.js'
-import { installGraders } from '../../src/graders/matchers.js'
-import { seededRandom } from '../../src/seeded.js'
+import { installGraders } from '../../src/authoring/matchers/graders.js'
+import { seededRandom } from '../../src/core/seeded.js'
 
 installGraders()
 

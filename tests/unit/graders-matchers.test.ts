@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { runningBlock } from '../../src/authoring/running-block.js'
-import { defineGrader, type GraderResult, installGraders } from '../../src/graders/matchers.js'
+import { runningBlock } from '../../src/engine/trial/running-block.js'
+import { defineGrader, type GraderResult, installGraders } from '../../src/authoring/matchers/graders.js'
 import { fromScorerResult } from '../../src/graders/scorer.js'
 
 declare global {

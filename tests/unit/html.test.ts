@@ -9,10 +9,10 @@ import { collect } from '../../reporters/html/collect.js'
 import { linkScript } from '../../reporters/html/link.js'
 import { axisOver } from '../../reporters/html/page/axis.js'
 import { analyzeRun } from '../../src/analysis/analyze.js'
-import type { Message } from '../../src/providers/provider.js'
+import type { Message } from '../../src/core/messages.js'
 import type { Manifest } from '../../src/store/manifest.js'
 import { readRun } from '../../src/store/read-run.js'
-import type { JournalRecord, ReplyRecord } from '../../src/store/records.js'
+import type { JournalRecord, ReplyRecord } from '../../src/core/records.js'
 import { type EvalSpec, recordsOf } from '../support/run-data.js'
 
 function folderOf(files: Record<string, string>): string {

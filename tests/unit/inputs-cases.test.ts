@@ -1,9 +1,10 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
-import { loadCases } from '../../src/inputs/cases.js'
-import { parseJson } from '../../src/inputs/json.js'
-import { dataset, type StandardSchema } from '../../src/inputs/sources.js'
+import { loadCases } from '../../src/inputs/cases/cases.js'
+import { parseJson } from '../../src/inputs/formats/json.js'
+import { dataset } from '../../src/inputs/sources.js'
+import { type StandardSchema } from '../../src/core/standard-schema.js'
 import { inputFiles } from '../support/input-files.js'
 
 async function load(name: string, content: string | Uint8Array, schema?: StandardSchema) {

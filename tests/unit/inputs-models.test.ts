@@ -2,7 +2,7 @@ import { truncateSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { MAX_YAML_BYTES } from '../../src/inputs/limits.js'
-import { loadRecordings } from '../../src/inputs/recordings.js'
+import { loadRecordings } from '../../src/inputs/cases/recordings.js'
 import { loadRegistry } from '../../src/inputs/registry.js'
 import { inputFiles } from '../support/input-files.js'
 

@@ -1,8 +1,10 @@
 import { describe, expect, test } from 'vitest'
-import { judge } from '../../src/judges/judge.js'
-import { pairwise, planPairs } from '../../src/judges/pairwise.js'
-import { rubricQuestion, shownReply } from '../../src/judges/request.js'
-import { readVerdict } from '../../src/judges/verdict.js'
+import { judge } from '../../src/engine/judges/judge.js'
+import { planPairs } from '../../src/engine/judges/pairwise.js'
+import { pairwise } from '../../src/authoring/declarations.js'
+import { rubricQuestion } from '../../src/engine/judges/request.js'
+import { shownReply } from '../../src/core/judging.js'
+import { readVerdict } from '../../src/engine/judges/verdict.js'
 import { ruling, section } from '../support/judges.js'
 
 const polite = judge({ criteria: 'It is polite.' })

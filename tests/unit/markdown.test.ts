@@ -1,12 +1,12 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { formatScore } from '../../reporters/format.js'
-import { markdownDiff } from '../../reporters/markdown-diff.js'
-import { escapeMarkdown } from '../../reporters/markdown-text.js'
-import { renderMarkdown } from '../../reporters/markdown.js'
-import { wordDiff } from '../../reporters/word-diff.js'
+import { formatScore } from '../../reporters/view/format.js'
+import { markdownDiff } from '../../reporters/markdown/diff.js'
+import { escapeMarkdown } from '../../reporters/markdown/text.js'
+import { renderMarkdown } from '../../reporters/markdown/markdown.js'
+import { wordDiff } from '../../reporters/view/word-diff.js'
 import { analyzeRun } from '../../src/analysis/analyze.js'
-import type { JournalRecord } from '../../src/store/records.js'
+import type { JournalRecord } from '../../src/core/records.js'
 import { type EvalSpec, recordsOf, runOf } from '../support/run-data.js'
 
 const grade: EvalSpec['grade'] = ({ prompt, row }) => Number(prompt === 'b' || row < 4)

@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { readDotenv } from '../../src/plugin/dotenv.js'
-import { overridesFrom, resolveOptions } from '../../src/plugin/options.js'
+import { readDotenv } from '../../src/host/dotenv.js'
+import { overridesFrom, resolveOptions } from '../../src/core/options.js'
 
 function dotenvOf(content) {
   const dir = mkdtempSync(join(tmpdir(), 'promptbench-env-'))

@@ -1,10 +1,10 @@
-import { judgeRegressions, toBaseline, type Regression } from '../../src/analysis/regression.js'
-import { scoreEval } from '../../src/analysis/scores.js'
-import { hash } from '../../src/hash.js'
-import type { Baseline } from '../../src/store/baselines.js'
-import type { EvalPlan } from '../../src/store/plan.js'
-import type { CriterionResult, TrialId, TrialRecord } from '../../src/store/records.js'
-import { applyRecord, emptyRun, type EvalData } from '../../src/store/run-data.js'
+import { judgeRegressions, toBaseline, type Regression } from '../../src/analysis/regression/regression.js'
+import { scoreEval } from '../../src/analysis/cells/scores.js'
+import { hash } from '../../src/core/hash.js'
+import type { Baseline } from '../../src/core/baseline.js'
+import type { EvalPlan } from '../../src/core/plan.js'
+import type { CriterionResult, TrialId, TrialRecord } from '../../src/core/records.js'
+import { applyRecord, emptyRun, type EvalData } from '../../src/core/run-data.js'
 
 type Spot = Omit<TrialId, 'eval'> & { row: number; criterion: string }
 

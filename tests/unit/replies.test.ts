@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { classify } from '../../src/broker/classify.js'
 import { costsOf, plainUsage, tariffOf } from '../../src/broker/pricing.js'
 import { chatBody, readChat } from '../../src/providers/chat-api.js'
-import { failureOf } from '../../src/providers/failure.js'
+import { failureOf } from '../../src/core/failure.js'
 import { readResponse } from '../../src/providers/responses-api.js'
 import { readSettings } from '../../src/providers/settings.js'
 

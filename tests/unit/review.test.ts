@@ -2,10 +2,10 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, expect, test } from 'vitest'
-import { balancedSample, type ReviewItem } from '../../src/judges/review-items.js'
-import { readSheet } from '../../src/judges/review-labels.js'
+import { balancedSample, type ReviewItem } from '../../src/review/items.js'
+import { readSheet } from '../../src/review/labels.js'
 import { labelsFile, mergeLabels, readLabels, writeLabels } from '../../src/store/labels.js'
-import type { Label } from '../../src/store/records.js'
+import type { Label } from '../../src/core/records.js'
 
 const root = mkdtempSync(join(tmpdir(), 'promptbench-'))
 afterAll(() => rmSync(root, { recursive: true }))

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
 import { analyzeEval } from '../../src/analysis/analyze.js'
-import { judgeRegressions, toBaseline } from '../../src/analysis/regression.js'
-import { scoreEval } from '../../src/analysis/scores.js'
+import { judgeRegressions, toBaseline } from '../../src/analysis/regression/regression.js'
+import { scoreEval } from '../../src/analysis/cells/scores.js'
 import { compare, interval } from '../../src/stats/index.js'
-import { applyRecord, emptyRun } from '../../src/store/run-data.js'
+import { applyRecord, emptyRun } from '../../src/core/run-data.js'
 import { blocks, differenceCoverage, meanCoverage, winners } from '../simulation/experiments.mjs'
 import { EDITS, POPULATIONS } from '../simulation/world.mjs'
 

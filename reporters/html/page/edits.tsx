@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import type { AbSummary, EvalSummary } from '../../../src/analysis/summary.js'
-import { editDescriptions, editsTitle, effectsCaption, effectsTable, mergeNote } from '../../edits.js'
+import { editDescriptions, editsTitle, effectsCaption, effectsTable, mergeNote } from '../../view/edits.js'
 import { DataTable, Figure, modelLabel, visible } from './parts.js'
 
 /** The edits between the two prompts of an A/B, and what each did. */

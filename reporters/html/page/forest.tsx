@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact'
-import type { Interval } from '../../../src/analysis/summary.js'
+import type { Interval } from '../../../src/stats/matrix.js'
 import { formatRange, formatScore, formatSigned, UNKNOWN } from '../../../src/analysis/wording.js'
 import { type Axis, axisOver } from './axis.js'
 import { useMore } from './parts.js'

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import { CAPTIONS } from '../../captions.js'
+import { CAPTIONS } from '../../view/captions.js'
 import type { EvalView } from '../data.js'
 import { Findings } from './overview.js'
 import { DataTable, Figure } from './parts.js'

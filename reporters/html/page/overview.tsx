@@ -1,8 +1,8 @@
 import type { VNode } from 'preact'
 import type { EvalSummary, Verdict } from '../../../src/analysis/summary.js'
 import { counted } from '../../../src/analysis/wording.js'
-import { STATUS_TITLES, verdictTitle } from '../../captions.js'
-import type { Finding } from '../../findings.js'
+import { STATUS_TITLES, verdictTitle } from '../../view/captions.js'
+import type { Finding } from '../../view/findings.js'
 import type { EvalView, ReportData } from '../data.js'
 import { ModelName, Tag, useMore, visible } from './parts.js'
 

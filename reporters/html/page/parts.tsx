@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import type { EvalSummary } from '../../../src/analysis/summary.js'
 import { formatCount } from '../../../src/analysis/wording.js'
-import type { Table } from '../../tables.js'
+import type { Table } from '../../view/tables.js'
 
 interface Parent {
   children: ComponentChildren

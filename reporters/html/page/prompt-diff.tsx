@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
-import { wordDiff } from '../../word-diff.js'
+import { wordDiff } from '../../view/word-diff.js'
 import type { EvalView } from '../data.js'
 import { Figure, Select, visible } from './parts.js'
 

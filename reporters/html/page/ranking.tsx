@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import type { AcrossModels, EvalSummary } from '../../../src/analysis/summary.js'
-import { CAPTIONS } from '../../captions.js'
+import { CAPTIONS } from '../../view/captions.js'
 import { Figure, ModelName, Scroller } from './parts.js'
 
 /** A list for each model, with a line from each prompt to its place in the next. */

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import type { CellSummary, EvalSummary } from '../../../src/analysis/summary.js'
 import { formatCost, formatCount, formatLatency, formatScore } from '../../../src/analysis/wording.js'
-import { CAPTIONS } from '../../captions.js'
+import { CAPTIONS } from '../../view/captions.js'
 import type { EvalView } from '../data.js'
 import { ModelTables } from './model-tables.js'
 import { Figure, Fold, modelLabel, ModelName } from './parts.js'

@@ -1,6 +1,6 @@
-import { readAbInputs } from '../../ab/inputs.js'
-import { AB_FLAGS, AB_OPTIONS, maxEditsOf, optionsOf, runAb } from '../../ab/run-ab.js'
-import { writeWorkspace } from '../../ab/workspace.js'
+import { readAbInputs } from '../ab/inputs.js'
+import { AB_FLAGS, AB_OPTIONS, maxEditsOf, optionsOf, runAb } from '../ab/run-ab.js'
+import { writeWorkspace } from '../ab/workspace.js'
 import { type Command, PROJECT_FLAGS } from '../command.js'
 import { rootOf } from '../project.js'
 

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { AB_FLAGS, AB_OPTIONS, maxEditsOf, optionsOf, runAb } from '../../ab/run-ab.js'
-import { UserError } from '../../errors.js'
+import { AB_FLAGS, AB_OPTIONS, maxEditsOf, optionsOf, runAb } from '../ab/run-ab.js'
+import { UserError } from '../../core/errors.js'
 import { type Command, PROJECT_FLAGS } from '../command.js'
 import { rootOf } from '../project.js'
 

@@ -1,7 +1,7 @@
 import { createWriteStream } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { pipeline } from 'node:stream/promises'
-import { messageOf, UserError } from '../../errors.js'
+import { messageOf, UserError } from '../../core/errors.js'
 import { type Command, ROOT_FLAG } from '../command.js'
 import { csvLines, jsonLines } from '../export-formats.js'
 import { readTrials } from '../export-rows.js'

@@ -1,5 +1,5 @@
 import { type Command, JSON_FLAG, PROJECT_FLAGS, UPDATE_FLAG } from '../command.js'
-import { concludeRound } from '../output.js'
+import { concludePass } from '../output.js'
 import { findRun, rootOf } from '../project.js'
 import { rerun } from '../rerun.js'
 
@@ -21,6 +21,6 @@ export const command: Command = {
   async run(invocation) {
     const { args, flags } = invocation
     const job = { kind: 'grade' as const, runs: [findRun(rootOf(invocation), args[0])], quiet: flags.json === true }
-    return concludeRound(invocation, await rerun(job, invocation, { update: flags.update === true }))
+    return concludePass(invocation, await rerun(job, invocation, { update: flags.update === true }))
   },
 }

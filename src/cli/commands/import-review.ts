@@ -1,21 +1,22 @@
 import { existsSync } from 'node:fs'
 import { join, relative, resolve } from 'node:path'
-import { renderTerminal } from '../../../reporters/terminal.js'
+import { rebuildRun } from '../../../reporters/files/rebuild.js'
+import { terminalStyle } from '../../../reporters/terminal/style.js'
+import { renderTerminal } from '../../../reporters/terminal/terminal.js'
 import { exitsNonZero } from '../../analysis/status.js'
 import type { Summary } from '../../analysis/summary.js'
 import { counted } from '../../analysis/wording.js'
-import { messageOf, UserError } from '../../errors.js'
-import { readReviewItems } from '../../judges/review-items.js'
-import { readSheet } from '../../judges/review-labels.js'
-import { plain } from '../../plain-text.js'
+import { messageOf, UserError } from '../../core/errors.js'
+import { isCi } from '../../core/options.js'
+import { plain } from '../../core/plain-text.js'
+import type { JournalRecord, Label } from '../../core/records.js'
+import type { EvalData, RunData } from '../../core/run-data.js'
+import { readReviewItems } from '../../review/items.js'
+import { readSheet } from '../../review/labels.js'
 import { JOURNAL } from '../../store/folders.js'
 import { LineWriter } from '../../store/journal.js'
 import { labelsFile, mergeLabels, readLabels, writeLabels } from '../../store/labels.js'
 import { readManifest } from '../../store/manifest.js'
-import { rebuildRun } from '../../store/rebuild.js'
-import type { JournalRecord, Label } from '../../store/records.js'
-import type { EvalData, RunData } from '../../store/run-data.js'
-import { terminalStyle } from '../../terminal-style.js'
 import { type Command, type Invocation, PROJECT_FLAGS } from '../command.js'
 import { findRun, rootOf } from '../project.js'
 import { rerun } from '../rerun.js'
@@ -58,7 +59,7 @@ export const command: Command = {
     )
     const summary = (mayChangeGates && (await reopened(dir, run, files, invocation))) || (await rebuilt(dir))
     console.log(renderTerminal(summary, { ...terminalStyle(), runPath: relative(process.cwd(), dir) }))
-    return Number(exitsNonZero(summary, { ci: !/^(0|false|)$/i.test(process.env.CI ?? '') }))
+    return Number(exitsNonZero(summary, { ci: isCi(process.env) }))
   },
 }
 
@@ -73,11 +74,13 @@ function hasManual({ plan }: EvalData): boolean {
   return plan.criteria.some(({ manual }) => manual)
 }
 
-/** A plan that is journaled again drops its gates' results, which rest on the old scores, and also its warnings. */
+/** A plan that is journaled again drops its gates' results, which rest on the old scores, and also its rounds and warnings. */
 function relabelled(data: EvalData, labels: Label[]): JournalRecord[] {
-  const { plan, warnings } = data
+  const { plan, rounds, warnings } = data
   const reset: JournalRecord[] = [
     { type: 'plan', plan },
+    // The plan holds their prompts already.
+    ...rounds.map((round) => ({ ...round, prompts: undefined })),
     ...[...warnings].map((message) => ({ type: 'warning' as const, eval: plan.name, message })),
   ]
   return [...(hasManual(data) && data.gates.length > 0 ? reset : []), { type: 'labels', eval: plan.name, labels }]
@@ -108,8 +111,8 @@ async function reopened(
     return undecided('some of its judges were off. Run the evals again; they will have the labels.')
   const overrides = wereOff ? { noJudge: true } : {}
   try {
-    const { round } = await rerun({ kind: 'reopen', runs: [dir], quiet: true }, { ...invocation, overrides })
-    return round.summary ?? undecided(round.problems?.join(' ') || 'the eval files no longer hold its evals.')
+    const { pass } = await rerun({ kind: 'reopen', runs: [dir], quiet: true }, { ...invocation, overrides })
+    return pass.summary ?? undecided(pass.problems?.join(' ') || 'the eval files no longer hold its evals.')
   } catch (error) {
     return undecided(messageOf(error))
   }

@@ -1,5 +1,5 @@
 import { type Command, JSON_FLAG, PROJECT_FLAGS, UPDATE_FLAG } from '../command.js'
-import { concludeRound, shown, warn } from '../output.js'
+import { concludePass, shown, warn } from '../output.js'
 import { rootOf } from '../project.js'
 import { rerun } from '../rerun.js'
 import { carryCache, checkShards, findShards } from '../shards.js'
@@ -17,6 +17,6 @@ export const command: Command = {
     checkShards(shards)
     warn(shards.map(({ index, count, dir }) => `Shard ${index} of ${count}: ${shown(dir)}`))
     const job = { kind: 'merge' as const, runs: shards.map(({ dir }) => dir), quiet: flags.json === true }
-    return concludeRound(invocation, await rerun(job, invocation, { update: flags.update === true }))
+    return concludePass(invocation, await rerun(job, invocation, { update: flags.update === true }))
   },
 }

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { counted } from '../../analysis/wording.js'
-import { UserError } from '../../errors.js'
+import { UserError } from '../../core/errors.js'
 import { cacheDir, runsDir } from '../../store/folders.js'
 import { type Command, type Invocation, JSON_FLAG, ROOT_FLAG } from '../command.js'
 import { printResult } from '../output.js'

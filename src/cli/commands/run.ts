@@ -1,6 +1,6 @@
-import { OPTION_NAMES } from '../../plugin/options.js'
+import { OPTION_NAMES } from '../../core/options.js'
 import { type Command, JSON_FLAG, PROJECT_FLAGS, UPDATE_FLAG } from '../command.js'
-import { concludeRound } from '../output.js'
+import { concludePass } from '../output.js'
 import { runVitest } from '../run-vitest.js'
 import { SELECTION_FLAGS, vitestOptions } from '../selection.js'
 
@@ -12,6 +12,6 @@ export const command: Command = {
   async run(invocation) {
     const { args: files, flags, overrides } = invocation
     const job = { kind: 'run' as const, runs: [], quiet: flags.json === true }
-    return concludeRound(invocation, await runVitest({ job, overrides, files, vitest: vitestOptions(invocation) }))
+    return concludePass(invocation, await runVitest({ job, overrides, files, vitest: vitestOptions(invocation) }))
   },
 }

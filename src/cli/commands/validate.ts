@@ -1,6 +1,6 @@
-import { sumOf } from '../../analysis/collections.js'
+import { sumOf } from '../../core/collections.js'
 import { counted } from '../../analysis/wording.js'
-import { plain } from '../../plain-text.js'
+import { plain } from '../../core/plain-text.js'
 import { type Command, JSON_FLAG, PROJECT_FLAGS } from '../command.js'
 import { NO_EVAL_FILES, printResult } from '../output.js'
 import { runVitest } from '../run-vitest.js'
@@ -12,22 +12,22 @@ export const command: Command = {
   flags: { ...PROJECT_FLAGS, ...JSON_FLAG },
   options: ['models', 'prompts', 'cases', 'trials', 'judgeModel', 'baselineRef'],
   async run(invocation) {
-    const { round, code } = await runVitest({
+    const { pass, code } = await runVitest({
       job: { kind: 'run', runs: [], quiet: true },
       // FORCE spares the estimate from reading the cache.
       overrides: { ...invocation.overrides, dryRun: true, force: true },
       files: invocation.args,
       vitest: vitestOptions(invocation),
     })
-    const evals = round.plans
+    const evals = pass.plans
       .map(({ name, prompts, cases, models }) => ({
         name,
         models: models.map((model) => model.name),
         trials: prompts.length * cases.length * sumOf(models, ({ trials }) => trials),
       }))
       .sort((a, b) => a.name.localeCompare(b.name))
-    const problems = round.files.length === 0 ? [NO_EVAL_FILES] : (round.problems ?? [])
-    const warnings = [...round.hints]
+    const problems = pass.files.length === 0 ? [NO_EVAL_FILES] : (pass.problems ?? [])
+    const warnings = [...pass.hints]
     const valid = code === 0 && problems.length === 0
     printResult(invocation, { valid, evals, problems, warnings }, () =>
       plain(

@@ -1,0 +1,48 @@
+import { join } from 'node:path'
+import { abOutputs } from './ab-outputs.js'
+import type { Summary } from '../../src/analysis/summary.js'
+import { messageOf } from '../../src/core/errors.js'
+import { writeAtomically } from '../../src/store/atomic-write.js'
+import type { Manifest } from '../../src/store/manifest.js'
+import type { RunData } from '../../src/core/run-data.js'
+
+export function writeSummary(dir: string, summary: Summary): void {
+  writeAtomically(join(dir, 'summary.json'), summaryJson(summary))
+}
+
+/** Loads what `writeOutputs` needs, for a run that has time on its hands while it waits for replies. */
+export async function preloadOutputs(): Promise<void> {
+  await Promise.all([
+    import('../markdown/markdown.js'),
+    import('../html/report.js').then(({ pageScript }) => pageScript()),
+  ])
+  const { loadSqlite } = await import('./sqlite.js')
+  await loadSqlite()
+}
+
+/** Writes the files that derive from the journal. Gives a message for each that fails, and still writes the others. */
+export async function writeOutputs(dir: string, run: RunData, summary: Summary, manifest: Manifest): Promise<string[]> {
+  const makers: Record<string, () => string | Uint8Array | Promise<string | Uint8Array>> = {
+    'summary.json': () => summaryJson(summary),
+    'results.sqlite': async () => (await import('./sqlite.js')).renderSqlite(run, summary),
+    'report.md': async () => (await import('../markdown/markdown.js')).renderMarkdown(summary),
+    'report.short.md': async () => (await import('../markdown/markdown.js')).renderMarkdown(summary, { short: true }),
+    'report.html': async () => (await import('../html/report.js')).renderHtml(dir, run, summary, manifest),
+    ...abOutputs(dir, run, summary),
+  }
+  const failures: string[] = []
+  for (const [name, make] of Object.entries(makers)) {
+    try {
+      writeAtomically(join(dir, name), await make())
+    } catch (error) {
+      failures.push(
+        `${join(dir, name)} could not be written (${messageOf(error)}). \`promptbench report\` makes it again from the journal.`,
+      )
+    }
+  }
+  return failures
+}
+
+function summaryJson(summary: Summary): string {
+  return `${JSON.stringify(summary, null, 2)}\n`
+}

@@ -1,0 +1,61 @@
+import { sumOf } from '../../src/core/collections.js'
+import { type Estimate, GUESSED_OUTPUT_TOKENS } from '../../src/broker/estimate.js'
+import { counted, formatCost, formatCount } from '../view/format.js'
+import { MARKS, Page, type TerminalOptions } from './page.js'
+import { printTable } from './table.js'
+
+const BASES = {
+  cache: 'the mean of the cached replies',
+  limit: "the model's token limit",
+  guess: `a guess of ${GUESSED_OUTPUT_TOKENS} tokens a reply`,
+}
+
+/** What a dry run prints. */
+export function renderEstimates(
+  estimates: readonly Estimate[],
+  capUsd: number | undefined,
+  options: TerminalOptions,
+  title = 'Dry run',
+): string {
+  const page = new Page(options)
+  page.heading({ text: title, tone: 'bold' }, 'no request was sent')
+  const rows = estimates
+    .toSorted((a, b) => a.eval.localeCompare(b.eval))
+    .map((one) => [
+      `${one.eval} on ${one.model}${one.simulated ? ' (simulated)' : ''}`,
+      ...[one.requests, one.cached, one.inputTokens, one.outputTokens].map(formatCount),
+      one.costUsd === null ? 'unknown' : formatCost(one.costUsd),
+    ])
+  const right = { align: 'right' } as const
+  printTable(
+    page,
+    [{}, right, right, { ...right, spare: 1 }, { ...right, spare: 2 }, right],
+    ['', 'requests', 'cached', 'tokens in', 'tokens out', 'cost'],
+    rows,
+  )
+
+  const toBuy = estimates.filter((one) => !one.simulated && one.requests > one.cached)
+  const usd = sumOf(toBuy, ({ costUsd }) => costUsd ?? 0)
+  const unpriced = [...new Set(toBuy.filter(({ costUsd }) => costUsd === null).map(({ model }) => model))]
+  const cost =
+    unpriced.length === 0
+      ? `about ${formatCost(usd)}`
+      : `at a cost that is unknown without a \`price\` for ${unpriced.join(', ')}`
+  const requests = counted(
+    sumOf(toBuy, (one) => one.requests - one.cached),
+    'request',
+  )
+  page.item(
+    MARKS.passed,
+    toBuy.length === 0
+      ? 'None of the requests counted here would be bought.'
+      : `${requests} would be sent to real models, ${cost}.`,
+  )
+  const bases = [...new Set(toBuy.map(({ outputBasis }) => BASES[outputBasis]))]
+  if (bases.length > 0)
+    page.item(MARKS.note, `Input is counted at four characters a token, and output from ${bases.join(', or ')}.`)
+  if (capUsd !== undefined && usd > capUsd)
+    page.item(MARKS.warning, `That is over the cap of ${formatCost(capUsd)} (MAX_COST).`)
+  page.item(MARKS.note, 'Calls that depend on a reply are not counted: judges, later turns and calls made by `run`.')
+  return page.toString()
+}

@@ -1,0 +1,132 @@
+import { createColors, getDefaultColors, type Colors } from 'tinyrainbow'
+import { plain } from '../../src/core/plain-text.js'
+
+export interface TerminalOptions {
+  width: number
+  color: boolean
+}
+
+export type Tone = 'bold' | 'dim' | 'green' | 'red' | 'yellow' | 'cyan'
+
+/** Text is painted only after it has been made safe and measured. */
+export interface Span {
+  text: string
+  tone?: Tone
+}
+
+export const MARKS = {
+  passed: { text: '✓', tone: 'green' },
+  failed: { text: '✗', tone: 'red' },
+  undecided: { text: '?', tone: 'yellow' },
+  warning: { text: '!', tone: 'yellow' },
+  note: { text: '·', tone: 'dim' },
+  winner: { text: '★', tone: 'green' },
+  finding: { text: '→', tone: 'cyan' },
+} satisfies Record<string, Span>
+
+const NARROWEST = 24
+/** Longer lines of prose are hard to read, however wide the window. */
+const WIDEST = 140
+const WIDE =
+  /[\p{Emoji_Presentation}\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\u{20000}-\u{3fffd}]/u
+/** An interval or a p-value is one word, so that no line ends in the middle of it. */
+const WORD = /\s*(?:\[[-+\d.%]+, |\(?p [=<] )?\S+/g
+const WEIGHTLESS = /[\p{Mn}\p{Me}\p{Cf}]/u
+
+/** Lines for a terminal. All text passes through `plain` here, so no renderer can forget to. */
+export class Page {
+  /** Less the margin on the left. */
+  readonly width: number
+  private readonly colors: Colors
+  private readonly lines: string[] = []
+
+  constructor({ width, color }: TerminalOptions) {
+    this.width = Math.min(WIDEST, Math.max(NARROWEST, width)) - 1
+    this.colors = color ? createColors({ force: true }) : getDefaultColors()
+  }
+
+  gap(): void {
+    if (this.lines.at(-1) !== '') this.lines.push('')
+  }
+
+  /** One line, never wrapped. */
+  line(...spans: Span[]): void {
+    const painted = spans.map(({ text, tone }) => (tone ? this.colors[tone](oneLine(text)) : oneLine(text)))
+    this.lines.push(` ${painted.join('')}`.trimEnd())
+  }
+
+  /** A title with its detail beside it, or below it when they do not fit. */
+  heading(title: Span, detail = ''): void {
+    this.gap()
+    if (widthOf(`${title.text}  ${detail}`) <= this.width) {
+      return this.line(title, { text: detail && `  ${detail}`, tone: detail ? 'dim' : undefined })
+    }
+    this.text(title)
+    if (detail) this.text({ text: detail, tone: 'dim' })
+  }
+
+  text({ text, tone }: Span): void {
+    for (const line of wrap(text, this.width)) this.line({ text: line, tone })
+  }
+
+  /** A paragraph that hangs from a mark. */
+  item(mark: Span, text: string, { tone, mostLines = Infinity }: { tone?: Tone; mostLines?: number } = {}): void {
+    const lines = wrap(text, this.width - 2)
+    const shown = lines.slice(0, mostLines)
+    if (lines.length > mostLines) shown.push(clip(`${shown.pop()} …`, this.width - 2))
+    shown.forEach((line, index) => this.line(index === 0 ? mark : { text: ' ' }, { text: ' ' }, { text: line, tone }))
+  }
+
+  toString(): string {
+    return this.lines.join('\n')
+  }
+}
+
+export function oneLine(text: string): string {
+  return plain(text.replaceAll('\n', ' ')).replaceAll('\n', ' ')
+}
+
+export function widthOf(text: string): number {
+  let width = 0
+  for (const character of text) width += WEIGHTLESS.test(character) ? 0 : WIDE.test(character) ? 2 : 1
+  return width
+}
+
+/** Cuts from the middle, since names of one family tend to differ at their ends. */
+export function clip(text: string, width: number): string {
+  if (widthOf(text) <= width) return text
+  const head = take(Array.from(text), Math.ceil((width - 1) / 2)).join('')
+  const tail = take(Array.from(text).reverse(), width - 1 - widthOf(head)).reverse()
+  return `${head}…${tail.join('')}`
+}
+
+function take(characters: string[], width: number): string[] {
+  let left = width
+  const end = characters.findIndex((character) => (left -= widthOf(character)) < 0)
+  return end === -1 ? characters : characters.slice(0, end)
+}
+
+function wrap(text: string, width: number): string[] {
+  return plain(text)
+    .split('\n')
+    .filter((paragraph) => paragraph.trim() !== '')
+    .flatMap((paragraph) => {
+      const lines: string[] = []
+      for (const piece of paragraph.match(WORD)!.flatMap((word) => split(word, width))) {
+        const joined = `${lines.at(-1) ?? ''}${piece}`
+        if (lines.length === 0) lines.push(piece)
+        else if (widthOf(joined) <= width) lines[lines.length - 1] = joined
+        else lines.push(piece.trimStart())
+      }
+      return lines
+    })
+}
+
+function split(word: string, width: number): string[] {
+  if (widthOf(word) <= width) return [word]
+  const pieces: string[] = []
+  for (const characters = Array.from(word); characters.length > 0;) {
+    pieces.push(characters.splice(0, take(characters, width).length).join(''))
+  }
+  return pieces
+}

@@ -1,0 +1,32 @@
+import { formatCount } from '../view/format.js'
+
+export interface Tally {
+  planned: number
+  done: number
+  cached: number
+  erred: number
+  spentUsd: number | null
+}
+
+/** One line, never wider than the terminal, since a wrapped line cannot be redrawn. */
+export function renderProgress(
+  { planned, done, cached, erred, spentUsd }: Tally,
+  elapsedMs: number,
+  width: number,
+): string {
+  // Cached trials take no time, so they say nothing about the pace.
+  const asked = done - cached
+  const secondsLeft = asked > 0 && done < planned ? Math.ceil(((planned - done) * elapsedMs) / asked / 1000) : undefined
+  const parts = [
+    `${formatCount(done)}/${formatCount(planned)} trials`,
+    `${formatCount(cached)} cached`,
+    `${formatCount(erred)} erred`,
+    spentUsd === null ? 'cost unknown' : `$${spentUsd.toFixed(spentUsd < 1 ? 4 : 2)} spent`,
+    secondsLeft === undefined
+      ? ''
+      : secondsLeft < 90
+        ? `${secondsLeft} s left`
+        : `${Math.round(secondsLeft / 60)} min left`,
+  ]
+  return ` ${parts.filter(Boolean).join(' · ')}`.slice(0, width - 1)
+}

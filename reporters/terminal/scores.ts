@@ -1,0 +1,89 @@
+import type { CellSummary, EvalSummary, Verdict } from '../../src/analysis/summary.js'
+import type { Interval } from '../../src/stats/matrix.js'
+import {
+  formatCost,
+  formatCount,
+  formatLatency,
+  formatRange,
+  formatScore,
+  modelTitle,
+  rankedCells,
+} from '../view/format.js'
+import { MARKS, type Page } from './page.js'
+import { alignRows, dim, type Column, type Row } from './table.js'
+
+const PLOT_STEPS = 20
+
+const COLUMNS: Column[] = [
+  {},
+  {},
+  { align: 'left', spare: 1 },
+  { align: 'left', spare: 6 },
+  { spare: 2 },
+  { spare: 5 },
+  { spare: 4 },
+  { spare: 3 },
+]
+
+/** Each model's prompts, best first, and under them its verdict. All models share the columns and the plot's axis. */
+export function printScores(page: Page, summary: EvalSummary): void {
+  const axis = axisOf(summary.cells)
+  const sections = summary.verdicts.map((verdict) => {
+    const titles = ['score', '95% interval', axisLabels(axis), 'errors', 'tokens', 'latency', 'cost']
+    const header: Row = [{ text: modelTitle(summary, verdict.model), tone: 'cyan' }, ...titles.map(dim)]
+    return { verdict, rows: [header, ...rankedCells(summary, verdict.model).map((cell) => rowOf(cell, verdict, axis))] }
+  })
+  const lines = alignRows(
+    COLUMNS,
+    sections.flatMap(({ rows }) => rows),
+    page.width,
+  )
+  for (const { verdict, rows } of sections) {
+    page.gap()
+    for (const spans of lines.splice(0, rows.length)) page.line(...spans)
+    if (verdict.kind !== 'single')
+      page.item(MARKS.finding, verdict.reason, { tone: verdict.winner === null ? undefined : 'bold' })
+  }
+}
+
+function rowOf(cell: CellSummary, verdict: Verdict, axis: Axis): Row {
+  const isWinner = verdict.winner === cell.prompt
+  const tone = isWinner ? 'green' : verdict.behind.includes(cell.prompt) ? 'dim' : undefined
+  const { errors } = cell.trials
+  return [
+    {
+      text: `${isWinner ? MARKS.winner.text : ' '} ${cell.prompt}${cell.partial ? ' (partial)' : ''}`,
+      tone: isWinner ? tone : undefined,
+    },
+    { text: formatScore(cell.score?.mean ?? null), tone: 'bold' },
+    cell.score ? formatRange(cell.score) : '',
+    { text: cell.score ? plot(cell.score, axis) : '', tone },
+    { text: formatCount(errors), tone: errors === 0 ? 'dim' : cell.tooManyErrors ? 'red' : 'yellow' },
+    formatCount(cell.tokens?.total ?? null),
+    formatLatency(cell.latencyMs?.p50 ?? null),
+    formatCost(cell.costUsd),
+  ]
+}
+
+interface Axis {
+  from: number
+  to: number
+}
+
+function axisOf(cells: readonly CellSummary[]): Axis {
+  const scores = cells.flatMap(({ score }) => score ?? [])
+  const from = Math.floor(10 * Math.min(...scores.map(({ low }) => low))) / 10
+  const to = Math.ceil(10 * Math.max(...scores.map(({ high }) => high))) / 10
+  return from < to ? { from, to } : { from: 0, to: 1 }
+}
+
+function axisLabels({ from, to }: Axis): string {
+  return from.toFixed(1) + to.toFixed(1).padStart(PLOT_STEPS - 2)
+}
+
+function plot({ mean, low, high }: Interval, { from, to }: Axis): string {
+  const place = (score: number): number => Math.min(1, Math.max(0, (score - from) / (to - from))) * PLOT_STEPS
+  // Rounded outwards, so that the picture never looks surer than the numbers.
+  const [left, middle, right] = [Math.floor(place(low)), Math.round(place(mean)), Math.ceil(place(high))]
+  return `${' '.repeat(left)}${'─'.repeat(middle - left)}●${'─'.repeat(right - middle)}`
+}

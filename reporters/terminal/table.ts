@@ -1,0 +1,82 @@
+import { sumOf } from '../../src/core/collections.js'
+import { clip, oneLine, widthOf, type Page, type Span } from './page.js'
+
+export interface Column {
+  align?: 'left' | 'right'
+  /** In a narrow terminal, the column with the highest goes first. One without it stays. */
+  spare?: number
+}
+
+export type Row = (Span | string)[]
+
+const GUTTER = 2
+const SHORTEST_NAME = 8
+/** A long name is cut to this before any number is given up for it. */
+const LONG_NAME = 30
+
+/** Aligns rows whose first column is a name. The caller prints them, so that it can put other lines in between. */
+export function alignRows(columns: readonly Column[], rows: readonly Row[], width: number): Span[][] {
+  const cells = rows.map((row) => row.map(toSpan))
+  const widths = columns.map((_, index) =>
+    cells.reduce((most, row) => Math.max(most, widthOf(row[index]?.text ?? '')), 0),
+  )
+  let kept = columns.map((column, index) => ({ ...column, index })).filter(({ index }) => widths[index]! > 0)
+  const roomForName = (): number => width - sumOf(kept.slice(1), ({ index }) => GUTTER + widths[index]!)
+  for (const spare of kept.filter((column) => column.spare).sort((a, b) => b.spare! - a.spare!)) {
+    if (roomForName() < Math.min(widths[0]!, LONG_NAME, 0.4 * width)) kept = kept.filter((column) => column !== spare)
+  }
+  widths[0] = Math.min(widths[0]!, Math.max(SHORTEST_NAME, roomForName()))
+
+  return cells.map((row) =>
+    kept.flatMap(({ index, align = index === 0 ? 'left' : 'right' }): Span[] => {
+      const text = clip(row[index]?.text ?? '', widths[index]!)
+      const padding = { text: ' '.repeat(widths[index]! - widthOf(text)) }
+      const span = { text, tone: text ? row[index]?.tone : undefined }
+      return [
+        { text: index === 0 ? '' : ' '.repeat(GUTTER) },
+        ...(align === 'left' ? [span, padding] : [padding, span]),
+      ]
+    }),
+  )
+}
+
+export function printTable(page: Page, columns: readonly Column[], header: string[], rows: readonly Row[]): void {
+  for (const spans of alignRows(columns, [header.map(dim), ...rows], page.width)) page.line(...spans)
+}
+
+/** A table whose columns are all needed: those that do not fit continue in another table below. */
+export function printGrid(page: Page, header: string[], rows: readonly Row[]): void {
+  const all = [header, ...rows]
+  const widthAt = (index: number): number => Math.max(...all.map((row) => widthOf(toSpan(row[index] ?? '').text)))
+  const room = page.width - Math.min(widthAt(0), LONG_NAME, Math.floor(page.width / 2))
+  const titles = header.map((title, index) => (index === 0 ? title : clip(oneLine(title), room - GUTTER)))
+  all[0] = titles
+  const parts: number[][] = []
+  for (let index = 1, left = 0; index < header.length; index++) {
+    const needed = GUTTER + widthAt(index)
+    if (needed > left) {
+      parts.push([0])
+      left = room
+    }
+    parts.at(-1)!.push(index)
+    left -= needed
+  }
+  for (const part of parts) {
+    if (part !== parts[0]) page.gap()
+    const pick = <Cell>(row: Cell[]): Cell[] => part.map((index) => row[index]!)
+    printTable(
+      page,
+      part.map(() => ({})),
+      pick(titles),
+      rows.map(pick),
+    )
+  }
+}
+
+export function dim(text: string): Span {
+  return { text, tone: 'dim' }
+}
+
+function toSpan(cell: Span | string): Span {
+  return typeof cell === 'string' ? { text: oneLine(cell) } : { ...cell, text: oneLine(cell.text) }
+}

@@ -1,0 +1,61 @@
+import { groupBy, sumOf } from '../../src/core/collections.js'
+import { errorPattern } from '../../src/analysis/cells/failures.js'
+import type { CellSummary, EvalSummary, PairwiseJudge, JudgeAgreement, Summary } from '../../src/analysis/summary.js'
+import { byScore } from '../../src/analysis/verdicts/verdict.js'
+import { counted, formatCost, formatCount, formatPercent, listed } from '../../src/analysis/wording.js'
+
+// The analysis words its verdicts and caveats with these, so a number reads the same in a sentence and in a table.
+export * from '../../src/analysis/wording.js'
+
+/** One model's cells, best score first. Variants are not ranked. */
+export function rankedCells({ cells }: EvalSummary, model: string): CellSummary[] {
+  return cells.filter((cell) => cell.model === model && !cell.isVariant).sort(byScore)
+}
+
+export function modelTitle({ models }: EvalSummary, model: string): string {
+  return models.some(({ name, simulated }) => name === model && simulated) ? `${model} (simulated)` : model
+}
+
+/** `20 cases × 5 trials · 8 criteria` */
+export function describePlan({ cases, models, criteria }: EvalSummary): string {
+  const [fewest, most] = [Math.min, Math.max].map((pick) => pick(...models.map(({ trials }) => trials))) as [
+    number,
+    number,
+  ]
+  const trials = fewest === most ? counted(most, 'trial') : `${fewest} to ${most} trials`
+  return `${counted(cases.length, 'case')} × ${trials} · ${counted(criteria.length, 'criterion', 'criteria')}`
+}
+
+/** `1,200 requests sent, 0 cached · $1.20 spent, and $0.300 on judges` */
+export function describeSpending({ requests, spending: { candidate, judge } }: Summary): string {
+  const dollars = (usd: number | null): string => (usd === null ? 'an unknown amount' : formatCost(usd))
+  const onJudges = judge.sent > 0 && judge.spentUsd !== 0 ? `, and ${dollars(judge.spentUsd)} on judges` : ''
+  return `${counted(requests.sent, 'request')} sent, ${formatCount(requests.cached)} cached · ${dollars(candidate.spentUsd)} spent${onJudges}`
+}
+
+/** An eval's errors, alike ones together across its cells, the most frequent first. */
+export function describeErrors({ cells }: EvalSummary): string[] {
+  const all = cells.flatMap(({ model, errors }) => errors.map((error) => ({ ...error, model })))
+  const groups = groupBy(all, ({ criterion, message }) => `${criterion ?? '\0'}\0${errorPattern(message)}`)
+  return [...groups.values()]
+    .map((group) => ({ group, count: sumOf(group, ({ count }) => count) }))
+    .sort((a, b) => b.count - a.count)
+    .map(({ group, count }) => {
+      const { criterion, message, cases } = group[0]!
+      const where =
+        criterion === null ? `on ${listed([...new Set(group.map(({ model }) => model))])}` : `in "${criterion}"`
+      return `${counted(count, 'error')} ${where} (${count > 1 ? 'first in ' : ''}case ${cases[0]}): ${message}`
+    })
+}
+
+export function describeJudge({ judge, pairs, consistency, alwaysFirst, alwaysSecond, errors }: PairwiseJudge): string {
+  if (consistency === null) return `The judge ${judge} gave no usable verdict.`
+  const unusable = errors > 0 ? ` It gave no usable verdict on ${formatCount(errors)} more.` : ''
+  return `The judge ${judge} chose alike in both orders in ${formatPercent(consistency)} of ${counted(pairs, 'pair')}; always the first shown in ${formatCount(alwaysFirst)}, always the second in ${formatCount(alwaysSecond)}.${unusable}`
+}
+
+export function describeAgreement({ criterion, judge, source, replies, agreement, kappa }: JudgeAgreement): string {
+  const whose = source === 'person' ? "people's" : "a model's"
+  const beyondChance = kappa === null ? 'no kappa, since all are alike' : `kappa ${kappa.toFixed(2)}`
+  return `On "${criterion}", ${judge} agrees with ${whose} labels in ${formatPercent(agreement)} of ${counted(replies, 'reply', 'replies')} (${beyondChance}).`
+}

@@ -1,0 +1,61 @@
+import { byText, sumOf } from '../../core/collections.js'
+import type { CellScores, CriterionScore, EvalScores } from './scores.js'
+import type { CellSummary, CriterionSummary } from '../summary.js'
+
+type WeightShares = CellSummary['weightShares']
+
+export function summarizeCriteria({ plan, cells }: EvalScores): CriterionSummary[] {
+  return plan.criteria.map(({ name, weight, required, manual }, index) => {
+    const judges = new Map<string, CriterionSummary['judges'][number]>()
+    let isUnjudged = false
+    for (const row of cells.flatMap((cell) => cell.cases)) {
+      for (const trial of row.trials) {
+        const result = trial.criteria[index]
+        if (result?.state === 'scored' && result.judge) judges.set(result.judge.model, result.judge)
+        isUnjudged ||= result?.state === 'unjudged'
+      }
+    }
+    const source = manual ? 'labels' : isUnjudged || judges.size > 0 ? 'judge' : 'code'
+    return { name, weight, required, source, judges: [...judges.values()].sort((a, b) => byText(a.model, b.model)) }
+  })
+}
+
+export function weightShares(cell: CellScores): WeightShares {
+  const weights = noWeight()
+  for (const row of cell.cases) {
+    for (const trial of row.trials) {
+      trial.criteria.forEach((result, index) => {
+        if (result && result.state !== 'error') weights[sourceOf(result)] += cell.criteria[index]!.weight
+      })
+    }
+  }
+  return asShares(weights)
+}
+
+export function combineShares(cells: readonly CellSummary[]): WeightShares {
+  const weights = noWeight()
+  for (const source of keysOf(weights)) {
+    weights[source] = sumOf(cells, (cell) => cell.weightShares[source] * (cell.trials.planned - cell.trials.notRun))
+  }
+  return asShares(weights)
+}
+
+function sourceOf(result: Exclude<CriterionScore, { state: 'error' }>): keyof WeightShares {
+  if (result.state !== 'scored') return result.state
+  return result.label ? 'labels' : result.judge ? 'judge' : 'code'
+}
+
+function asShares(weights: WeightShares): WeightShares {
+  const total = sumOf(Object.values(weights), (weight) => weight)
+  const shares = noWeight()
+  if (total > 0) for (const source of keysOf(shares)) shares[source] = weights[source] / total
+  return shares
+}
+
+function noWeight(): WeightShares {
+  return { code: 0, judge: 0, labels: 0, pending: 0, unjudged: 0 }
+}
+
+function keysOf(shares: WeightShares): (keyof WeightShares)[] {
+  return Object.keys(shares) as (keyof WeightShares)[]
+}

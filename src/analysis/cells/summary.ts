@@ -1,0 +1,105 @@
+import type { Outcome } from '../../core/messages.js'
+import type { Interval } from '../../stats/matrix.js'
+
+/** One prompt on one model. Keys of its records are users' names, so read them with `Object.hasOwn`. */
+export interface CellSummary {
+  prompt: string
+  model: string
+  score: Interval | null
+  criteria: Record<string, Interval | null>
+  categories: Record<string, Interval | null>
+  tags: Record<string, Interval | null>
+  trials: TrialCounts
+  /** All its replies at list price, cached or not, without judges. `null` when any reply's is unknown. */
+  costUsd: number | null
+  costPerTrialUsd: number | null
+  /** Means for one reply; `null` when no reply's usage is known. */
+  tokens: Tokens | null
+  latencyMs: Latency | null
+  outcomes: Record<Outcome, number>
+  simulated: boolean
+  /** Its prompt was made to test something, and is in no comparison or verdict. */
+  isVariant?: true
+  /** The score lacks some criteria: their judge was off, or they wait for labels. */
+  partial: boolean
+  /** Alike errors together, the most frequent first. */
+  errors: ErrorGroup[]
+  /** More of its trials erred than `maxErrorRate` allows. */
+  tooManyErrors: boolean
+  requiredFailures: RequiredFailure[]
+  /** Required criteria that some replies have no score on, so that they are not known to hold. */
+  requiredGaps: { criterion: string; count: number; cause: 'error' | 'pending' | 'unjudged' | 'no-case' }[]
+  stability: Stability | null
+  /** In the order of the eval's `cases`. */
+  cases: CaseSummary[]
+  /** Shares of the criteria's weight over the graded replies, by what scored it or why nothing did. */
+  weightShares: { code: number; judge: number; labels: number; pending: number; unjudged: number }
+}
+
+export interface TrialCounts {
+  planned: number
+  scored: number
+  errors: number
+  /** planned − scored − errors, which is `notRun` + `awaitingLabels`. */
+  pending: number
+  notRun: number
+  awaitingLabels: number
+}
+
+/** Cached tokens are inside `input`, and reasoning is inside `output`. */
+export interface Tokens {
+  input: number
+  cached: number
+  output: number
+  reasoning: number
+  total: number
+}
+
+export interface Latency {
+  mean: number
+  p50: number
+  p90: number
+  p95: number
+  p99: number
+}
+
+export interface ErrorGroup {
+  /** `null` when the trial got no reply. */
+  criterion: string | null
+  message: string
+  count: number
+  /** The first few cases in which it happened. */
+  cases: string[]
+}
+
+/** A `required` criterion that scored under 1. */
+export interface RequiredFailure {
+  criterion: string
+  /** How many trials. */
+  count: number
+  cases: string[]
+  /** The first failure's. */
+  reason: string
+}
+
+/** Over the cases with at least two scored trials. A trial passes when it scores 1. */
+export interface Stability {
+  /** The share of cases whose trials disagree. */
+  flakyShare: number
+  /** The mean standard deviation within a case. */
+  deviation: number
+  k: number
+  /** The chance that at least one of k trials passes. */
+  passAtK: number
+  /** The chance that all k do: pass^k. */
+  passAllK: number
+}
+
+export interface CaseSummary {
+  id: string
+  /** Over its scored trials. */
+  mean: number | null
+  /** Its trials disagree. */
+  flaky: boolean
+  errors: number
+}

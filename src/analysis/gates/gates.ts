@@ -1,0 +1,4 @@
+export { costAtMost, respondsWithin, scoreAtLeast } from './limits.js'
+export { beats, noWorseThan, preferredTo } from './paired.js'
+export type { GateResult } from './result.js'
+export { checkSelection, resultsOf, scoreExtremes, whyUndecided, type Results, type Selection } from './selection.js'

@@ -1,0 +1,106 @@
+import { UserError } from '../../core/errors.js'
+import type { PlannedCase } from '../../core/plan.js'
+import type { EvalData } from '../../core/run-data.js'
+import { sortedUnique } from '../../core/collections.js'
+import { countTrials, whyNoGate } from '../cells/completeness.js'
+import { measuresOf, repliesOf, type Measures } from '../cells/measures.js'
+import { intervalOf, sampleOf, type Sample } from '../cells/sample.js'
+import { scoreCell, type CaseScores, type CellScores } from '../cells/scores.js'
+import type { TrialCounts } from '../summary.js'
+import type { Interval } from '../../stats/matrix.js'
+
+/** A prompt's results on a model, or the part of them under a criterion, a tag or a category. */
+export interface Selection {
+  data: EvalData
+  prompt: string
+  model: string
+  criterion?: string
+  tag?: string
+  category?: string
+}
+
+/** The numbers of a selection, for a gate's own assertions. */
+export interface Results extends Measures {
+  /** `null` when no reply has a score. */
+  score: Interval | null
+  trials: TrialCounts
+}
+
+export interface Selected {
+  /** For messages, such as `minimal (tag "hard")`. */
+  name: string
+  cell: CellScores
+  includes(this: void, testCase: PlannedCase): boolean
+  rows: CaseScores[]
+  sample: Sample
+}
+
+/** The score with errors counted as 0 and as 1, or `null` if the selection has none. */
+export function scoreExtremes(selection: Selection): (Interval | null)[] | null {
+  const { errors, worst, best } = select(selection).sample
+  return errors > 0 ? [worst, best].map((scores) => intervalOf(scores, selection.data.plan.seed)) : null
+}
+
+export function resultsOf(selection: Selection): Results {
+  const { cell, rows, sample } = select(selection)
+  return {
+    score: intervalOf(sample.scores, selection.data.plan.seed),
+    trials: countTrials({ ...cell, cases: rows }),
+    ...measuresOf(repliesOf(rows)),
+  }
+}
+
+/** Why no gate can be decided on a model's results, or on any model's; `null` when one can. */
+export function whyUndecided(data: EvalData, model?: string): string | null {
+  const { plan } = data
+  const models = plan.models.filter(({ name }) => model === undefined || name === model)
+  const cells = models.flatMap(({ name }) => plan.prompts.flatMap((prompt) => scoreCell(data, prompt.name, name) ?? []))
+  return whyNoGate(plan, cells.map(countTrials))
+}
+
+/** Throws for a name that the eval does not have, since a gate on nothing would check nothing. */
+export function checkSelection({ data: { plan }, prompt, model, criterion, tag, category }: Selection): void {
+  const check = (kind: string, name: string | undefined, known: () => string[]): void => {
+    if (name === undefined || known().includes(name)) return
+    const hint = known().length > 0 ? `It has: ${known().join(', ')}.` : 'It has none.'
+    throw new UserError(`The eval "${plan.name}" has no ${kind} "${name}". ${hint}`)
+  }
+  check('prompt', prompt, () => plan.prompts.map(({ name }) => name))
+  check('model', model, () => plan.models.map(({ name }) => name))
+  check('criterion', criterion, () => plan.criteria.map(({ name }) => name))
+  check('tag', tag, () => sortedUnique(plan.cases.flatMap(({ tags }) => tags)))
+  check('category', category, () => sortedUnique(plan.cases.flatMap((testCase) => testCase.category ?? [])))
+}
+
+export function select(selection: Selection, { withModel = false }: { withModel?: boolean } = {}): Selected {
+  checkSelection(selection)
+  const { data, prompt, model, criterion, tag, category } = selection
+  const cell = scoreCell(data, prompt, model)!
+  const includes = (testCase: PlannedCase): boolean =>
+    (tag === undefined || testCase.tags.includes(tag)) && (category === undefined || testCase.category === category)
+  const parts = Object.entries({ criterion, tag, category }).flatMap(([kind, name]) =>
+    name === undefined ? [] : `${kind} "${name}"`,
+  )
+  return {
+    name: `${prompt}${withModel ? ` on ${model}` : ''}${parts.length > 0 ? ` (${parts.join(', ')})` : ''}`,
+    cell,
+    includes,
+    rows: cell.cases.filter((row) => includes(row.case)),
+    sample: sampleOf(cell, { criteria: criterion === undefined ? undefined : [criterion], cases: includes }),
+  }
+}
+
+/** What narrows only one side narrows both, so that like is compared with like. */
+export function selectBoth(own: Selection, other: Selection): [own: Selected, other: Selected] {
+  if (own.data.plan.name !== other.data.plan.name) {
+    throw new UserError(
+      `A gate compares results within one eval, but these are of "${own.data.plan.name}" and "${other.data.plan.name}".`,
+    )
+  }
+  const narrowedLike = (side: Selection, { criterion, tag, category }: Selection): Selected =>
+    select(
+      { ...side, criterion: side.criterion ?? criterion, tag: side.tag ?? tag, category: side.category ?? category },
+      { withModel: own.model !== other.model },
+    )
+  return [narrowedLike(own, other), narrowedLike(other, own)]
+}

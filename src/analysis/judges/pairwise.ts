@@ -1,0 +1,118 @@
+import { compare } from '../../stats/compare.js'
+import { hasValues } from '../../stats/matrix.js'
+import type { PlannedPair } from '../../core/plan.js'
+import type { PairRecord } from '../../core/records.js'
+import { trialKey, type EvalData } from '../../core/run-data.js'
+import { countTrials, whyIncomplete } from '../cells/completeness.js'
+import { intervalOf, LEVEL, sampleFrom, survivesErrors, type Sample } from '../cells/sample.js'
+import { findCell, type CellScores, type EvalScores } from '../cells/scores.js'
+import type { PairwiseResult } from '../summary.js'
+import { counted, formatDifference, formatPercent, formatRange, phraseP } from '../wording.js'
+
+type Choice = 'a' | 'b' | 'tie' | 'error' | 'missing'
+
+/** One judge's choices between two cells, case by trial. */
+export interface Duel extends PlannedPair {
+  cells: [a: CellScores, b: CellScores]
+  choices: Choice[][]
+  records: PairRecord[]
+}
+
+export function duelsOf(data: EvalData, scores: EvalScores): Duel[] {
+  return data.plan.models.flatMap(({ name: model }) =>
+    data.plan.pairs.flatMap((pair) => {
+      const [a, b] = [findCell(scores, pair.a, model), findCell(scores, pair.b, model)]
+      return a && b ? duelOf(data, pair, a, b) : []
+    }),
+  )
+}
+
+export function duelOf(data: EvalData, pair: PlannedPair, a: CellScores, b: CellScores): Duel {
+  const prompt = `${pair.judge}\0${pair.a}\0${pair.b}`
+  const records: PairRecord[] = []
+  const choices = a.cases.map((row, index) => {
+    const others = b.cases[index]!.trials
+    return row.trials.slice(0, others.length).map((own, trial): Choice => {
+      if (own.error !== null || others[trial]!.error !== null) return 'error'
+      const record = data.pairs.get(trialKey({ prompt, model: a.model, case: row.case.id, trial }))
+      if (!record) return 'missing'
+      records.push(record)
+      return choiceOf(record)
+    })
+  })
+  return { ...pair, cells: [a, b], choices, records }
+}
+
+export function choiceOf({ inOrder, swapped }: PairRecord): Exclude<Choice, 'missing'> {
+  if (inOrder === null || swapped === null) return 'error'
+  return inOrder === swapped ? inOrder : 'tie'
+}
+
+export function countChoices(choices: Duel['choices']): PairwiseResult['counts'] {
+  const counts = { a: 0, b: 0, tie: 0, error: 0, missing: 0 }
+  for (const row of choices) for (const choice of row) counts[choice]++
+  return { aWins: counts.a, ties: counts.tie, bWins: counts.b, errors: counts.error, missing: counts.missing }
+}
+
+/** 1 where the judge made this choice and 0 where it made another, so that rates are scores like any other. */
+export function choiceSample(choices: Duel['choices'], wanted: 'a' | 'b' | 'tie'): Sample {
+  const valueOf = (choice: Choice, errorsAs?: 0 | 1): number | null =>
+    choice === 'missing' ? null : choice === 'error' ? (errorsAs ?? null) : Number(choice === wanted)
+  return sampleFrom(
+    (errorsAs) => choices.map((row) => row.map((choice) => valueOf(choice, errorsAs))),
+    choices.some((row) => row.includes('error')),
+  )
+}
+
+export function summarizeDuel(
+  { plan }: EvalData,
+  { judge, a, b, off = false, cells, choices, records }: Duel,
+): PairwiseResult {
+  const { seed } = plan
+  const counts = countChoices(choices)
+  const [winsOfA, winsOfB] = [choiceSample(choices, 'a'), choiceSample(choices, 'b')]
+  const test = hasValues(winsOfA.scores) ? compare(winsOfA.scores, winsOfB.scores, { seed }) : null
+  const result = {
+    judge,
+    model: cells[0].model,
+    a,
+    b,
+    counts,
+    aWins: intervalOf(winsOfA.scores, seed),
+    ties: intervalOf(choiceSample(choices, 'tie').scores, seed),
+    bWins: intervalOf(winsOfB.scores, seed),
+    diff: test?.diff ?? null,
+    p: test?.p ?? null,
+    simulated: records.some((record) => record.judgeModel.simulated),
+    off,
+  }
+
+  // Labels that are still to come cannot change what this judge chose.
+  const ran = cells.map((cell) => ({ ...countTrials(cell), awaitingLabels: 0 }))
+  const undecided = whyIncomplete(plan, ran) ?? whyUnjudged(counts, off)
+  if (undecided !== null || !test) {
+    return { ...result, preferred: null, reason: `No verdict. ${undecided ?? 'No pair has a usable verdict.'}` }
+  }
+  const isB = test.diff.mean > 0
+  const [ahead, behind] = isB ? [b, a] : [a, b]
+  const isSignificant = test.p <= LEVEL
+  const stands =
+    isSignificant && (isB ? survivesErrors(winsOfB, winsOfA, seed) : survivesErrors(winsOfA, winsOfB, seed))
+  const lead = `${b} less ${a}: ${formatDifference(test.diff, formatPercent)}, ${phraseP(test.p)}`
+  const reason = stands
+    ? `${ahead} is preferred to ${behind} (win rate of ${lead}).`
+    : isSignificant
+      ? `Cannot tell: ${ahead} leads ${behind}, but not if errors count against it.`
+      : `Cannot tell between ${a} and ${b} (win rate of ${lead}).`
+  const rates = `${b} won ${rateOf(result.bWins)}, tied ${rateOf(result.ties)} and lost ${rateOf(result.aWins)}.`
+  return { ...result, preferred: stands ? ahead : null, reason: `${reason} ${rates}` }
+}
+
+function rateOf(rate: PairwiseResult['ties']): string {
+  return rate ? `${formatPercent(rate.mean)} ${formatRange(rate, formatPercent)}` : formatPercent(null)
+}
+
+export function whyUnjudged({ missing }: Pick<PairwiseResult['counts'], 'missing'>, off = false): string | null {
+  if (off) return 'The pairwise judge is off.'
+  return missing > 0 ? `${counted(missing, 'pair was', 'pairs were')} not judged.` : null
+}

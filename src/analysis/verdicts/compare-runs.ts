@@ -1,0 +1,124 @@
+import { compare } from '../../stats/compare.js'
+import { caseMeans, countPaired, valuesOf } from '../../stats/matrix.js'
+import { mean } from '../../stats/moments.js'
+import type { EvalData } from '../../core/run-data.js'
+import { countTrials } from '../cells/completeness.js'
+import { LEVEL, ROUNDING, sampleOf, survivesErrors, type Sample } from '../cells/sample.js'
+import { findCell, scoreEval, type CellScores, type EvalScores } from '../cells/scores.js'
+import { type Matrix } from '../../stats/matrix.js'
+import type { Interval } from '../../stats/matrix.js'
+
+/** How an eval's results differ between two runs, on the cases and criteria that both have. */
+export interface EvalChange {
+  name: string
+  cells: CellChange[]
+  /** What only one run has, or has a score for. A case whose content was edited is in both. */
+  onlyBefore: Unmatched
+  onlyAfter: Unmatched
+}
+
+export interface Unmatched {
+  cells: { prompt: string; model: string }[]
+  cases: string[]
+  criteria: string[]
+}
+
+export interface CellChange {
+  prompt: string
+  model: string
+  simulated: boolean
+  /** How many cases were scored in both runs. Both means are over these. */
+  cases: number
+  before: number
+  after: number
+  /** after − before. */
+  diff: Interval
+  p: number
+  /** By the pair rule. `unchanged` is that no case's mean moved. */
+  verdict: 'better' | 'worse' | 'cannot-tell' | 'unchanged'
+  /** Cases whose mean moved by half the scale, or that went between every trial passing and none. */
+  fixed: string[]
+  broken: string[]
+}
+
+const LARGE_MOVE = 0.5
+
+export function compareEvals(before: EvalData, after: EvalData): EvalChange {
+  const [was, now] = [scoreEval(before), scoreEval(after)]
+  const [oldCriteria, newCriteria] = [scoredCriteria(was), scoredCriteria(now)]
+  const criteria = newCriteria.filter((name) => oldCriteria.includes(name))
+  const oldRows = new Map(before.plan.cases.map(({ id, hash }, row) => [`${id}\0${hash}`, row]))
+  const matches = after.plan.cases.flatMap(({ id, hash }, row) => {
+    const oldRow = oldRows.get(`${id}\0${hash}`)
+    return oldRow === undefined ? [] : { id, oldRow, row }
+  })
+  const ids = matches.map(({ id }) => id)
+
+  const cells = now.cells.flatMap((cell) => {
+    const old = findCell(was, cell.prompt, cell.model)
+    if (!old) return []
+    const a = sampleOf({ ...old, cases: matches.map(({ oldRow }) => old.cases[oldRow]!) }, { criteria })
+    const b = sampleOf({ ...cell, cases: matches.map(({ row }) => cell.cases[row]!) }, { criteria })
+    if (countPaired(a.scores, b.scores) === 0) return []
+    const simulated = [...before.plan.models, ...after.plan.models].some(
+      (one) => one.name === cell.model && one.simulated,
+    )
+    const isWhole = [old, cell].every((one) => countTrials(one).notRun === 0)
+    return { prompt: cell.prompt, model: cell.model, simulated, ...changeOf(a, b, ids, after.plan.seed, isWhole) }
+  })
+
+  const matched = new Set(ids)
+  const unmatched = (own: EvalScores, ownCriteria: string[]): Unmatched => ({
+    cells: own.cells
+      .filter((cell) => !cells.some(({ prompt, model }) => prompt === cell.prompt && model === cell.model))
+      .map(({ prompt, model }) => ({ prompt, model })),
+    cases: own.plan.cases.map(({ id }) => id).filter((id) => !matched.has(id)),
+    criteria: ownCriteria.filter((name) => !criteria.includes(name)),
+  })
+  return {
+    name: after.plan.name,
+    cells,
+    onlyBefore: unmatched(was, oldCriteria),
+    onlyAfter: unmatched(now, newCriteria),
+  }
+}
+
+function scoredCriteria({ plan, cells }: EvalScores): string[] {
+  const isScored = (cell: CellScores, index: number): boolean =>
+    cell.cases.some((row) => row.trials.some((trial) => trial.criteria[index]?.state === 'scored'))
+  return plan.criteria.filter((_, index) => cells.some((cell) => isScored(cell, index))).map(({ name }) => name)
+}
+
+function changeOf(
+  a: Sample,
+  b: Sample,
+  ids: string[],
+  seed: number,
+  isWhole: boolean,
+): Omit<CellChange, 'prompt' | 'model' | 'simulated'> {
+  const rows = ids
+    .map((id, row) => ({ id, was: valuesOf(a.scores[row]!), now: valuesOf(b.scores[row]!) }))
+    .filter(({ was, now }) => was.length > 0 && now.length > 0)
+  const meanOf = (matrix: Matrix): number => mean(caseMeans(matrix))
+  const { diff, p } = compare(a.scores, b.scores, { seed })
+  const [ahead, behind] = diff.mean > 0 ? [b, a] : [a, b]
+
+  let verdict: CellChange['verdict'] = 'cannot-tell'
+  if (rows.every(({ was, now }) => Math.abs(mean(now) - mean(was)) < ROUNDING)) verdict = 'unchanged'
+  else if (isWhole && p <= LEVEL && survivesErrors(ahead, behind, seed)) verdict = ahead === b ? 'better' : 'worse'
+  return {
+    cases: rows.length,
+    before: meanOf(rows.map(({ was }) => was)),
+    after: meanOf(rows.map(({ now }) => now)),
+    diff,
+    p,
+    verdict,
+    fixed: rows.filter(({ was, now }) => fell(now, was)).map(({ id }) => id),
+    broken: rows.filter(({ was, now }) => fell(was, now)).map(({ id }) => id),
+  }
+}
+
+function fell(from: number[], to: number[]): boolean {
+  const passes = (score: number): boolean => score >= 1 - ROUNDING
+  return mean(from) - mean(to) >= LARGE_MOVE - ROUNDING || (from.every(passes) && !to.some(passes))
+}

@@ -1,0 +1,62 @@
+import { expect } from 'vitest'
+import type * as gates from '../../analysis/gates/gates.js'
+import { plain } from '../../core/plain-text.js'
+import type { PromptResults } from './prompt-results.js'
+
+declare global {
+  namespace Chai {
+    interface Assertion {
+      /** In a gate: the mean score is at least this. With `{ on: 'low' }`, the lower end of its interval is. */
+      toScoreAtLeast(score: number, options?: { on?: 'mean' | 'low' }): void
+      /** In a gate: this prompt is clearly better than the other. "Cannot tell" fails. */
+      toBeat(other: PromptResults): void
+      /** In a gate: the data rule out that this prompt is more than `margin` worse than the other. */
+      toBeNoWorseThan(other: PromptResults, options: { margin: number }): void
+      /** In a gate: a trial costs at most these dollars at list price, or with `{ per: 'total' }` all trials do. */
+      toCostAtMost(usd: number, options?: { per?: 'trial' | 'total' }): void
+      /** In a gate: a percentile of the latency, the 95th by default, is at most these milliseconds. */
+      toRespondWithin(ms: number, options?: { percentile?: number }): void
+      /** In a gate: a pairwise judge clearly prefers this prompt's replies to the other's. */
+      toBePreferredTo(other: PromptResults, options?: { judge?: string }): void
+    }
+  }
+}
+
+/** What the matchers of the running gate found. Gates run one at a time. */
+export const findings: gates.GateResult[] = []
+
+/** What stands behind the results that a gate is given. */
+export const subjects = new WeakMap<object, { selection: gates.Selection; decisions: typeof gates }>()
+
+const LIMITS = {
+  toScoreAtLeast: 'scoreAtLeast',
+  toCostAtMost: 'costAtMost',
+  toRespondWithin: 'respondsWithin',
+} as const
+const PAIRED = { toBeat: 'beats', toBeNoWorseThan: 'noWorseThan', toBePreferredTo: 'preferredTo' } as const
+
+function subjectOf(value: unknown, matcher: string): NonNullable<ReturnType<typeof subjects.get>> {
+  const subject = subjects.get(value as object)
+  if (subject) return subject
+  throw new TypeError(
+    `${matcher} takes a prompt's results, as in gate(name, ({ minimal }) => expect(minimal).${matcher}(…)).`,
+  )
+}
+
+export function installGateMatchers(): void {
+  for (const [name, decision] of Object.entries({ ...LIMITS, ...PAIRED })) {
+    expect.extend({
+      [name](received: unknown, first: unknown, ...rest: unknown[]) {
+        const isNot = Boolean(this.isNot)
+        const { selection, decisions } = subjectOf(received, name)
+        const args = [selection, name in PAIRED ? subjectOf(first, name).selection : first, ...rest]
+        const result = Reflect.apply(decisions[decision], undefined, args) as gates.GateResult
+        findings.push(result)
+        // An undecided matcher lets the gate go on, since a later one may still fail it outright.
+        const holds = result.status === 'undecided' || (result.negatable && (result.status === 'passed') !== isNot)
+        const negation = isNot && result.negatable ? 'Expected the opposite: ' : ''
+        return { pass: holds !== isNot, message: () => plain(negation + result.reason) }
+      },
+    })
+  }
+}

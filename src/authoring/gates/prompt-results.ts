@@ -1,0 +1,34 @@
+import * as decisions from '../../analysis/gates/gates.js'
+import { subjects } from './matchers.js'
+import type { ScoreReader } from './score-reader.js'
+
+/** One prompt's results on one model, as a gate sees them. */
+export interface PromptResults extends Readonly<decisions.Results> {
+  readonly prompt: string
+  readonly model: string
+  /** The same results, on one criterion alone. */
+  criterion(name: string): PromptResults
+  /** The same results, on the cases with this tag. */
+  tag(name: string): PromptResults
+  /** The same results, on the cases in this category. */
+  category(name: string): PromptResults
+}
+
+/** Throws for a name that the eval does not have, and lists those that it has. */
+export function promptResults(selection: decisions.Selection, reader: ScoreReader): PromptResults {
+  decisions.checkSelection(selection)
+  const { score, ...others } = decisions.resultsOf(selection)
+  const results: PromptResults = {
+    ...others,
+    get score() {
+      return reader.read(selection, score)
+    },
+    prompt: selection.prompt,
+    model: selection.model,
+    criterion: (criterion) => promptResults({ ...selection, criterion }, reader),
+    tag: (tag) => promptResults({ ...selection, tag }, reader),
+    category: (category) => promptResults({ ...selection, category }, reader),
+  }
+  subjects.set(results, { selection, decisions })
+  return results
+}

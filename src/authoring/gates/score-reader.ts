@@ -1,0 +1,38 @@
+import { scoreExtremes, type Selection } from '../../analysis/gates/gates.js'
+import type { Interval } from '../../stats/matrix.js'
+import { messageOf } from '../../core/errors.js'
+
+/** Each one doubles the times that the gate is run. */
+const MOST_DOUBTFUL = 6
+
+type Score = Interval | null
+
+/** Holds a gate's own assertions on `score` to the rule of the matchers: they must hold whatever the errors hide. */
+export class ScoreReader {
+  private readonly extremes = new Map<string, Score[] | null>()
+  private assumed = new Map<string, Score | undefined>()
+
+  read(selection: Selection, score: Score): Score {
+    const { prompt, model, criterion, tag, category } = selection
+    const key = JSON.stringify([prompt, model, criterion, tag, category])
+    if (!this.extremes.has(key)) this.extremes.set(key, scoreExtremes(selection))
+    return this.assumed.get(key) ?? score
+  }
+
+  /** Runs a check that has passed again, for each way to count the errors behind the scores that it read. */
+  async whyUnsure(check: () => unknown): Promise<string | undefined> {
+    const doubtful = [...this.extremes].filter(([, extremes]) => extremes)
+    if (doubtful.length === 0) return undefined
+    if (doubtful.length > MOST_DOUBTFUL)
+      return `It reads ${doubtful.length} scores that leave out errors. Use the gate matchers, which allow for them.`
+    for (let way = 0; way < 2 ** doubtful.length; way++) {
+      this.assumed = new Map(doubtful.map(([key, extremes], place) => [key, extremes?.[(way >> place) & 1]]))
+      try {
+        await check()
+      } catch (error) {
+        return `It depends on whether errors count as 0 or as 1: ${messageOf(error)}`
+      }
+    }
+    return undefined
+  }
+}

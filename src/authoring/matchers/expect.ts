@@ -1,0 +1,87 @@
+import { chai, expect as vitestExpect, type ExpectStatic, TestRunner } from 'vitest'
+import { chains, isAssertionFailure, type RunningBlock, runningBlock } from '../../engine/trial/running-block.js'
+
+const PASSED = { score: 1, reason: '' }
+/** Chai's assertions that are properties, and so are never called. */
+const PROPERTY_ASSERTIONS =
+  /^(ok|true|false|null|undefined|NaN|exists?|empty|finite|numeric|callable|iterable|extensible|sealed|frozen)$/
+
+let testSeen: unknown
+
+/** Snapshot matchers insist on a test, and a block can run between two. */
+function latestTest(): unknown {
+  return (testSeen = TestRunner.getCurrentTest() ?? testSeen)
+}
+
+/** Tells the block of each matcher that runs on the chain, and of each promise that one gives. */
+function watched<T extends object>(chain: T, block: RunningBlock, isSoft: boolean, owner?: object): T {
+  const soften = (error: unknown): void => {
+    if (!isSoft || !isAssertionFailure(error)) throw error
+    block.record({ score: 0, reason: error.message })
+  }
+  const follow = (value: unknown, from: object): unknown =>
+    typeof value === 'function' || value instanceof chai.Assertion ? watched(value, block, isSoft, from) : value
+  const proxy: T = new Proxy(chain, {
+    get(target, key) {
+      try {
+        if (typeof key === 'string' && key.endsWith('Snapshot')) chai.util.flag(target, 'vitest-test', latestTest())
+        const value: unknown = Reflect.get(target, key)
+        if (typeof key === 'string' && PROPERTY_ASSERTIONS.test(key)) block.record(PASSED)
+        // `.resolves` gives a proxy of the chain, which is followed like the chain itself.
+        return follow(value, target)
+      } catch (error) {
+        return soften(error)
+      }
+    },
+    apply(target, _this, args) {
+      try {
+        const result: unknown = Reflect.apply(target as () => unknown, owner, args)
+        block.record(PASSED)
+        if (typeof (result as Partial<PromiseLike<unknown>> | undefined)?.then !== 'function')
+          return follow(result, target)
+        const pending = Promise.resolve(result).then(() => {}, soften)
+        block.track(pending)
+        return pending
+      } catch (error) {
+        return soften(error)
+      }
+    },
+  })
+  chains.add(proxy)
+  return proxy
+}
+
+/** Made without Vitest's current test: that is whichever case is being reported, not the one being graded. */
+function inBlock(block: RunningBlock, isSoft: boolean, [value, message]: unknown[]): object {
+  return watched(chai.expect(value, message as string | undefined), block, isSoft)
+}
+
+/** Vitest's `expect`. In a `trial` block it also counts assertions, so that a block that checks nothing is an error. */
+export const expect: ExpectStatic = new Proxy(vitestExpect, {
+  apply(target, self, args) {
+    const block = runningBlock.getStore()
+    return block ? inBlock(block, false, args) : Reflect.apply(target, self, args)
+  },
+  get(target, key) {
+    const block = runningBlock.getStore()
+    if (block && key === 'soft') return (...args: unknown[]) => inBlock(block, true, args)
+    // Vitest would hold whichever test is being reported to these counts.
+    if (block && key === 'hasAssertions') return () => {}
+    if (block && key === 'assertions') throw new TypeError('expect.assertions() counts by test, not by `trial` block.')
+    if (block && key === 'poll') {
+      return (...args: Parameters<ExpectStatic['poll']>) => watched(target.poll(...args), block, false)
+    }
+    return Reflect.get(target, key)
+  },
+})
+
+/** With Vitest's own `expect.soft`, a failure in a block would land on some test, and the block would pass. */
+export function hardenSoftAssertions(): void {
+  chai.Assertion.overwriteMethod(
+    'withContext',
+    (original: (context: object) => unknown) =>
+      function (this: unknown, context: object) {
+        return original.call(this, runningBlock.getStore() ? { ...context, soft: false } : context)
+      },
+  )
+}

@@ -1,0 +1,31 @@
+import { chai } from 'vitest'
+import { UserError } from '../../core/errors.js'
+import { isReply, show } from '../../graders/subject.js'
+import { runningBlock } from '../../engine/trial/running-block.js'
+
+const SEARCHES = ['toContain', 'toMatch']
+const COMPARISONS = ['toBe', 'toEqual', 'toStrictEqual']
+
+/** Vitest answers these slips alike for every reply, so in a block they would give a score that measures nothing. */
+export function refuseVacuousAssertions(): void {
+  for (const name of [...SEARCHES, ...COMPARISONS]) {
+    chai.Assertion.overwriteMethod(
+      name,
+      (original: (...args: unknown[]) => unknown) =>
+        function (this: object, ...args: unknown[]) {
+          const why = runningBlock.getStore() && whyVacuous(name, chai.util.flag(this, 'object'), args[0])
+          if (why) throw new UserError(why)
+          return original.apply(this, args)
+        },
+    )
+  }
+}
+
+function whyVacuous(matcher: string, subject: unknown, expected: unknown): string | undefined {
+  const isSearch = SEARCHES.includes(matcher)
+  if (isReply(subject) && (isSearch || typeof expected === 'string'))
+    return `${matcher} was given the reply, which is an object. Write expect(reply.text).`
+  if (isSearch && typeof subject === 'string' && (expected ?? '') === '')
+    return `${matcher} was given ${show(expected)} to look for, so it checks nothing. Check the case's \`expected\`, or limit the criterion with \`when\`.`
+  return undefined
+}

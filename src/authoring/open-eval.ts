@@ -1,0 +1,71 @@
+import type { EvalPlan } from '../core/plan.js'
+import type { Conclusion, Settings } from '../core/protocol.js'
+import { foreseeCalls, runEval, type TrialListener } from '../engine/engine.js'
+import { type EvalSource, type Experiment, loadEval } from '../engine/load/load-eval.js'
+import { grid, type Strategy } from '../engine/strategies/strategy.js'
+import type { Collected, DeclaredGate } from './declarations.js'
+import { Link } from './link.js'
+
+/** An eval that the main process has agreed to run. */
+export interface OpenEval {
+  link: Link
+  settings: Settings
+  experiment: Experiment
+  strategy: Strategy
+  gates: DeclaredGate[]
+  warnings: string[]
+  hasBaseline: boolean
+}
+
+export type Opening =
+  | { state: 'ready'; open: OpenEval }
+  | { state: 'faulty'; faults: string[] }
+  | { state: 'skipped'; why: string }
+
+/** Loads an eval, picks its strategy, and has the main process check it against what is stored. */
+export async function openEval(link: Link, source: EvalSource & { declared: Collected }): Promise<Opening> {
+  const { host } = link
+  const { name, path, declared } = source
+  const [settings, request] = await Promise.all([host.ask('settings'), host.ask('study')])
+  if ((request?.eval ?? name) !== name) return { state: 'skipped', why: 'another eval is being explained' }
+  const { study, strategy } = request
+    ? (await import('../search/ablate.js')).ablate({ ...request, eval: name })
+    : { study: undefined, strategy: grid }
+
+  const loading = await loadEval(source, settings, link, study)
+  host.tell('depends', path, [...loading.read])
+  if (loading.matched) host.tell('matched', loading.matched)
+  if (loading.state === 'skipped' && loading.hint) host.tell('hint', loading.hint)
+  if (loading.state !== 'ready') return loading
+
+  const { experiment, warnings } = loading
+  const asked = experiment.models.own.filter(({ isStandIn }) => !isStandIn).map(({ number }) => number)
+  const { faults, skip, hasBaseline } = await host.ask('prepare', experiment.plan, asked)
+  if (faults.length > 0) return { state: 'faulty', faults }
+  if (skip) return { state: 'skipped', why: 'the stored run does not hold it' }
+  return {
+    state: 'ready',
+    open: { link, settings, experiment, strategy, gates: declared.gates, warnings, hasBaseline },
+  }
+}
+
+/** Runs an eval's trials, or in a dry run estimates them. `plan` is the eval's own, or what `-t` left of it. */
+export async function runOpenEval(
+  open: OpenEval,
+  plan: EvalPlan,
+  listener?: TrialListener,
+): Promise<Conclusion | undefined> {
+  const { link, settings, strategy, warnings } = open
+  const experiment = { ...open.experiment, plan }
+  if (!settings.options.dryRun) {
+    await runEval(experiment, strategy, link, listener)
+    for (const message of warnings) link.record({ type: 'warning', eval: plan.name, message })
+    return link.host.ask('conclude', plan.name)
+  }
+  for (const [model, calls] of foreseeCalls(experiment, strategy))
+    await link.host.ask('estimate', plan.name, model.number, calls)
+  if (plan.prompts.some(({ name }) => experiment.prompts.runOf(name)))
+    link.host.tell('hint', `The requests and cost of "${plan.name}" are unknown: a dry run does not run its code.`)
+  for (const message of warnings) link.host.tell('hint', message)
+  return undefined
+}

@@ -1,0 +1,143 @@
+import { afterAll, type RunnerTestSuite, test, type TestContext, TestRunner } from 'vitest'
+import { UserError } from '../../core/errors.js'
+import { plain } from '../../core/plain-text.js'
+import type { EvalPlan } from '../../core/plan.js'
+import type { Check, Conclusion } from '../../core/protocol.js'
+import { type OpenEval, runOpenEval } from '../open-eval.js'
+import { CaseResults, type CaseTest } from './case-results.js'
+import { reportCase } from './case-test.js'
+import { failureAt, reportCheck } from './failures.js'
+
+/** The broker times each request, and each block has its own limit. */
+const UNTIMED = { timeout: 0, retry: 0, repeats: 0, concurrent: false }
+
+const registered = new WeakMap<object, EvalTests>()
+
+/**
+ * The Vitest tests of one eval: its cases, then its errors, its baseline and its gates. They only wait for what the
+ * engine finds, so neither their order nor Vitest's limits on concurrency and time have any say in how requests are sent.
+ */
+export class EvalTests {
+  private readonly cases: CaseTest[]
+  private readonly results: CaseResults
+  private started: Promise<Conclusion | undefined> | undefined
+
+  constructor(
+    private readonly open: OpenEval,
+    private readonly suite: RunnerTestSuite,
+    private readonly site: Error,
+  ) {
+    const { cases, plan } = open.experiment
+    this.cases = cases.flatMap((testCase) =>
+      plan.models.flatMap((model) => plan.prompts.map(({ name }) => ({ prompt: name, model, testCase }))),
+    )
+    this.results = new CaseResults(this.cases, open.settings.isUi)
+    registered.set(suite, this)
+  }
+
+  register(): void {
+    const { open, cases, results, site } = this
+    if (open.settings.options.dryRun) {
+      // The cases stay listed, so that `-t` narrows the estimate as it would the run.
+      for (const one of cases) this.add(nameOf(one), (context) => this.start().then(() => context.skip('dry run')))
+      return this.add('is valid', () => this.start())
+    }
+    for (const one of cases) {
+      this.add(nameOf(one), async (context) => {
+        this.start().catch(() => {})
+        await reportCase(open, one, await results.take(one), context, site)
+      })
+    }
+    this.addLast('has no errors', ({ checks }) => this.checkErrors(checks.errors))
+    if (open.hasBaseline) this.addLast('holds its baseline', ({ checks }) => checks.baseline)
+    for (const { name, model } of open.experiment.plan.gates) this.addGate(name, model)
+    afterAll(async () => {
+      await this.started?.catch(() => {})
+      await open.link.host.ask('sync')
+    }, 0)
+  }
+
+  private add(name: string, body: (context: TestContext) => Promise<unknown>, isPlumbing = true): void {
+    test(plain(name), { ...UNTIMED, meta: isPlumbing ? { promptbench: { isJournaled: false } } : {} }, body)
+  }
+
+  private addLast(
+    name: string,
+    check: (conclusion: Conclusion, context: TestContext) => Check | undefined | Promise<Check | undefined>,
+    { site = this.site, isPlumbing = true } = {},
+  ): void {
+    const { isCi, shard } = this.open.settings
+    const body = async (context: TestContext): Promise<void> => {
+      const conclusion = await this.start()
+      context.task.meta.promptbench = { isJournaled: true }
+      if (!conclusion) return context.skip('no case was selected')
+      const found = await check(conclusion, context)
+      if (found) reportCheck(found, { isCi, isShard: shard !== null, isUnpaid: conclusion.isUnpaid }, context, site)
+    }
+    this.add(name, body, isPlumbing)
+  }
+
+  private addGate(name: string, model: string): void {
+    const gate = this.open.gates.find((candidate) => candidate.name === name)!
+    const check = async ({ data }: Conclusion, context: TestContext): Promise<Check | undefined> => {
+      // Only gates need the statistics in this thread.
+      const { runGate } = await import('../gates/gate-test.js')
+      const softFailures = (): string[] => context.task.result?.errors?.map(({ message }) => message) ?? []
+      const reason = data && (await runGate(this.open, gate, model, data, softFailures))
+      return reason === undefined ? undefined : { status: 'undecided', reason }
+    }
+    this.addLast(`${name} · ${model}`, check, { site: gate.site, isPlumbing: false })
+  }
+
+  /** Also starts the evals beside this one, so that a file of small evals still keeps the broker full. */
+  private start(): Promise<Conclusion | undefined> {
+    if (this.started) return this.started
+    this.started = this.run().finally(() => this.results.end())
+    for (const sibling of (this.suite.suite ?? this.suite.file).tasks) {
+      // An eval with a `beforeAll` of its own must wait for it.
+      const isFree =
+        sibling.type === 'suite' && sibling.mode === 'run' && TestRunner.getSuiteHooks(sibling).beforeAll.length === 0
+      if (isFree)
+        registered
+          .get(sibling)
+          ?.start()
+          .catch(() => {})
+    }
+    return this.started
+  }
+
+  private async run(): Promise<Conclusion | undefined> {
+    const plan = this.selectedPlan()
+    return plan && runOpenEval(this.open, plan, (id, finished) => this.results.add(id, finished))
+  }
+
+  /** The plan as `-t` left it. `undefined` if it left nothing. */
+  private selectedPlan(): EvalPlan | undefined {
+    const { plan } = this.open.experiment
+    const { cases, suite } = this
+    const tests = suite.tasks.filter((task) => task.meta.promptbench).slice(0, cases.length)
+    const picked = cases.filter((_, index) => tests[index]?.mode === 'run')
+    if (picked.length === cases.length) return plan
+    // A pattern that picks only a gate asks for its answer, which takes every case. One that merely meets a word of
+    // "holds its baseline" must not buy a whole eval.
+    const gates = suite.tasks.slice(suite.tasks.length - plan.gates.length)
+    if (picked.length === 0) return gates.some(({ mode }) => mode === 'run') ? plan : undefined
+    return {
+      ...plan,
+      filter: [plan.filter, `-t left ${picked.length} of ${cases.length} tests`].filter(Boolean).join(', '),
+      selected: picked.map(({ prompt, model, testCase }) => [prompt, model.name, testCase.id]),
+    }
+  }
+
+  /** Points at what the user's code threw, if it threw. */
+  private checkErrors({ status, reason }: Check): undefined {
+    if (status === 'passed') return
+    const { firstError } = this.results
+    const site = firstError instanceof Error && !(firstError instanceof UserError) ? firstError : this.site
+    throw Object.assign(failureAt(site, reason), { name: 'Error' })
+  }
+}
+
+function nameOf({ testCase, prompt, model }: CaseTest): string {
+  return `${testCase.id} · ${prompt} · ${model.name}`
+}

@@ -1,0 +1,26 @@
+import { fileURLToPath } from 'node:url'
+import type { Plugin, ViteUserConfig } from 'vitest/config'
+import { promptbench } from '../../plugin/index.js'
+
+/** The config of `promptbench ab`, which takes nothing from the folder that it runs in and leaves nothing there. */
+export function abConfig(configUrl: string): ViteUserConfig {
+  const reachGeneratedEvals: Plugin = {
+    name: 'vitest-promptbench:ab',
+    configureVitest({ project }) {
+      project.config.exclude = []
+    },
+  }
+  // Vitest 5 has this option, and would make a node_modules folder for it.
+  const noModuleCache = { fsModuleCache: false }
+  return {
+    plugins: [promptbench({ test: { include: ['.promptbench/ab/*/*.eval.mjs'] } }), reachGeneratedEvals],
+    cacheDir: fileURLToPath(new URL('.vite', configUrl)),
+    publicDir: false,
+    css: { postcss: {} },
+    resolve: {
+      // A model's module can then import `fake` or `command` where the package is not installed.
+      alias: [{ find: /^vitest-promptbench$/, replacement: fileURLToPath(new URL('../../index.js', import.meta.url)) }],
+    },
+    test: { include: [], cache: false, reporters: [{}], ...noModuleCache },
+  }
+}

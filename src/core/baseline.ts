@@ -1,0 +1,37 @@
+import { z } from 'zod'
+import { FORMAT_VERSIONS } from './format.js'
+
+const baselineCase = z.object({
+  id: z.string(),
+  /** The start of `PlannedCase.hash`. */
+  hash: z.string(),
+  /** A fingerprint of what was sent; `null` when no trial got a reply. */
+  request: z.string().nullable(),
+  /** A fingerprint for each trial, apart by spaces, with `-` for a trial without a reply. */
+  replies: z.string(),
+  /** Each trial's score for each criterion that applies to the case. `null` is an error. */
+  scores: z.record(z.string(), z.array(z.number().min(0).max(1).nullable())),
+})
+
+const baselineCell = z.object({
+  prompt: z.string(),
+  model: z.string(),
+  /** A fingerprint of the model's id, endpoint and settings. */
+  settings: z.string(),
+  /** Recorded under MODELS, so a run on the eval's own models does not miss it. */
+  optional: z.boolean().optional(),
+  weights: z.record(z.string(), z.number().min(0)),
+  cases: z.array(baselineCase),
+})
+
+export const baselineSchema = z.object({
+  formatVersion: z.literal(FORMAT_VERSIONS.baseline),
+  eval: z.string(),
+  /** The eval file, from the project's root. */
+  file: z.string(),
+  cells: z.array(baselineCell),
+})
+
+export type Baseline = z.infer<typeof baselineSchema>
+export type BaselineCell = z.infer<typeof baselineCell>
+export type BaselineCase = z.infer<typeof baselineCase>

@@ -1,0 +1,34 @@
+import type { ModelSpec } from './model.js'
+import type { ModelRequest, BrokerProvider } from './messages.js'
+import type { Answer, ReplyRecord, TrialId } from './records.js'
+
+/** One sample of one request. */
+export interface Call {
+  /** Equal keys are the same sample, and are bought once. */
+  key: string
+  trial: TrialId
+  role: 'candidate' | 'judge'
+  request: ModelRequest
+  /** The request is just the rendered prompt, which the journal already holds. */
+  isRendered: boolean
+  sample: number
+}
+
+export type CallResult =
+  | { state: 'answered'; answer: Answer; source: ReplyRecord['source'] }
+  /** `isIsolated` says that the request was sent and failed, and that the model still takes others. */
+  | { state: 'error'; reason: string; isIsolated?: boolean }
+  /** The run stopped first. The trial stays open for a resume. */
+  | { state: 'not-run' }
+
+/** A call with the model that it goes to. `provider` is given for a model that is a function in the worker. */
+export interface Order {
+  call: Call
+  spec: ModelSpec
+  provider?: BrokerProvider
+}
+
+export interface PlannedCall {
+  key: string
+  characters: number
+}

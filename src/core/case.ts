@@ -1,0 +1,17 @@
+import type { Message } from './messages.js'
+
+export interface Case extends CaseFields {
+  /** `path:line`, or for an inline case `path (case 3)`. */
+  where: string
+  /** The row after the schema, with the keys that the schema does not name. */
+  row: Record<string, unknown>
+}
+
+export interface CaseFields {
+  id: string
+  input: unknown
+  expected?: unknown
+  history?: Message[]
+  category?: string
+  tags: string[]
+}

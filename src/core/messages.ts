@@ -1,0 +1,91 @@
+/** A tool that the model asked to have called. */
+export interface ToolCall {
+  id: string
+  name: string
+  /** Parsed JSON, or the model's own text when that is not JSON. */
+  arguments: unknown
+}
+
+export const ROLES = ['system', 'developer', 'user', 'assistant', 'tool'] as const
+
+/** One turn of a conversation. */
+export interface Message {
+  role: (typeof ROLES)[number]
+  content: string
+  /** On an assistant turn. */
+  toolCalls?: ToolCall[]
+  /** On a tool turn: the call that it answers. */
+  toolCallId?: string
+}
+
+/** How a reply ended. All four are the model's behaviour, and are graded. */
+export type Outcome = 'answered' | 'refused' | 'truncated' | 'filtered'
+
+/** Token counts. Cache reads and writes are inside `inputTokens`, and reasoning is inside `outputTokens`. */
+export interface Usage {
+  inputTokens: number
+  cachedTokens: number
+  cacheWriteTokens: number
+  outputTokens: number
+  reasoningTokens: number
+  totalTokens: number
+}
+
+/** Dollars per million tokens. Cache reads and writes cost the same as input unless given. */
+export interface Price {
+  input: number
+  output: number
+  cachedInput?: number
+  cacheWrite?: number
+}
+
+export interface ToolSpec {
+  name: string
+  description?: string
+  /** JSON Schema of the arguments. */
+  parameters: Record<string, unknown>
+}
+
+/** Everything that a model is shown. */
+export interface ModelRequest {
+  messages: Message[]
+  tools?: ToolSpec[]
+  /** JSON Schema that the server is asked to hold the reply to. */
+  outputSchema?: Record<string, unknown>
+}
+
+/** What a provider read out of one answer. */
+export interface Completion {
+  text: string
+  outcome: Outcome
+  /** `null` when the provider did not say: unknown is never zero. */
+  usage: Usage | null
+  toolCalls?: ToolCall[]
+  /** The model id that the server returned. */
+  returnedModel?: string
+  /** Shown once in the run's report. */
+  warnings?: string[]
+  /** Replaces the measured latency. `null` when there is none to measure, as for a recording. */
+  latencyMs?: number | null
+  /** The HTTP answer itself, for a caller whose own client parses it. */
+  http?: { contentType: string; body: string }
+}
+
+export interface Attempt {
+  /** Tells the samples of one request apart, from 0. A provider with a seed adds this to it. */
+  sample: number
+  signal: AbortSignal
+  /** Hands the response headers to the rate limiter. */
+  onHeaders(headers: Record<string, string>): void
+}
+
+/** An attempt in the main process, which spares each request the cost of an `AbortSignal` and its listeners. */
+export interface BrokerAttempt extends Omit<Attempt, 'signal'> {
+  onAbort(abort: () => void): void
+}
+
+/** Makes one attempt, and throws if it fails. Retries, limits and time-outs are the broker's. */
+export type Provider = (request: ModelRequest, attempt: Attempt) => Promise<Completion>
+
+/** The same, as the broker calls it. */
+export type BrokerProvider = (request: ModelRequest, attempt: BrokerAttempt) => Promise<Completion>

@@ -1,0 +1,98 @@
+import type { Case } from './case.js'
+import { hash } from './hash.js'
+import type { InputContext } from './input-context.js'
+import type { Attempt, Completion, ModelRequest, Price } from './messages.js'
+
+/** What the broker holds a model to. */
+export interface Limits {
+  /** A ceiling. Without one the broker finds the server's own limit. */
+  requestsPerMinute?: number
+  tokensPerMinute?: number
+  /** For one attempt, not counting the wait for a turn. */
+  timeoutMs?: number
+}
+
+/** How to reach an OpenAI-compatible server. It holds the key, so it is never stored. */
+export interface Connection {
+  baseURL: string
+  api: 'responses' | 'chat'
+  apiKey?: string
+  /** The variable that should have held the key, when one is needed. */
+  keyVariable?: string
+  headers?: Record<string, string>
+  /** The endpoint is the environment's own, so it also gets the environment's organisation, project and headers. */
+  fromEnvironment: boolean
+}
+
+/** How to start a command's process. It holds the environment, so it is never stored. */
+export interface Launch {
+  program: string
+  args: string[]
+  env: NodeJS.ProcessEnv
+}
+
+/** A model as data, for the broker. */
+export interface ModelSpec {
+  name: string
+  label?: string
+  id: string
+  /** Part of the cache key, and free of credentials. */
+  endpoint: string
+  settings: Record<string, unknown>
+  /** Only `real` ones can cost money. */
+  kind: 'real' | 'simulated' | 'recorded'
+  cacheable: boolean
+  price?: Price
+  /** The price list's name for the provider, when the endpoint is not a URL that it can look up. */
+  priceProvider?: string
+  limits: Limits
+  /** Absent for a model that is a function in the worker. */
+  connection?: Connection
+  /** Only for a `command`. */
+  launch?: Launch
+}
+
+/** The trial that a call belongs to. A judge's call has none, so that a judge stays blind. */
+export interface CallScene {
+  prompt: string
+  testCase: Case
+  trial: number
+}
+
+/** A provider that runs in the worker, under a permit from the broker. */
+export type LocalProvider = (
+  request: ModelRequest,
+  attempt: Attempt & { seed: number; scene: CallScene | undefined },
+) => Promise<Completion>
+
+export interface ReadyModel {
+  spec: ModelSpec
+  provider?: LocalProvider
+  /** Trials that a recording holds. */
+  recordedTrials?: number
+  /** It only fills the model's place in an eval whose code needs none, and is never asked. */
+  isStandIn?: boolean
+}
+
+/** A model that an eval can run on. Make one with `openai`, `fake`, `replay`, `provider` or `command`. */
+export interface Model {
+  readonly name: string
+  /** Called once for each eval that uses the model. Not part of the public API. */
+  load(context: InputContext): ReadyModel | Promise<ReadyModel>
+}
+
+/** A language model of the AI SDK, such as `anthropic('claude-sonnet-4-5')`. */
+export interface AiSdkModel {
+  readonly specificationVersion: string
+  readonly provider: string
+  readonly modelId: string
+  doGenerate(options: never): PromiseLike<unknown>
+}
+
+/** A model, a language model of the AI SDK, a name in the registry or an OpenAI id. */
+export type AnyModel = string | Model | AiSdkModel
+
+/** The model's part of a cache key. Its name is not in it, so a rename is free. */
+export function identityOf({ endpoint, id, settings }: ModelSpec): string {
+  return hash([endpoint, id, settings])
+}

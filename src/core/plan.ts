@@ -1,0 +1,90 @@
+import type { PlannedAb } from './ab-plan.js'
+import type { Message } from './messages.js'
+
+export interface PlannedPrompt {
+  name: string
+  /** Changes when the template, one of its partials, or an implementation's source does. */
+  hash: string
+  /** The template with its partials written out, for diffs. A function has only a label. */
+  source: string
+  /** A strategy made it to test something. It is scored, but is no rival of the eval's own prompts. */
+  isVariant?: true
+}
+
+export interface PlannedModel {
+  /** What results call the model. */
+  name: string
+  /** The registry's description of it. */
+  label?: string
+  /** The id that is asked for. */
+  id: string
+  endpoint: string
+  settings: Record<string, unknown>
+  simulated: boolean
+  /** Trials a case. A recording can have another number than the eval's other models. */
+  trials: number
+}
+
+export interface PlannedCase {
+  id: string
+  /** Of the input, earlier turns and expected value: a baseline matches cases by id and this. */
+  hash: string
+  input: unknown
+  expected?: unknown
+  history?: Message[]
+  category?: string
+  tags: string[]
+}
+
+export interface PlannedCriterion {
+  name: string
+  weight: number
+  required: boolean
+  /** Scored by a label, and pending until it has one. */
+  manual: boolean
+  /** What a reviewer is told. */
+  instructions?: string
+  /** Ids of the cases that `when` leaves out. */
+  skippedCases: string[]
+}
+
+/** Two prompts that a pairwise judge compares, on every model, case and trial. */
+export interface PlannedPair {
+  judge: string
+  a: string
+  b: string
+  /** The judge was off, so the pair was not to be judged in this run. */
+  off?: boolean
+}
+
+/** An eval as data, after filters: a strategy chooses its trials among these prompts × models × cases. */
+export interface EvalPlan {
+  name: string
+  /** The eval file, from the project's root, with forward slashes. */
+  file: string
+  seed: number
+  prompts: PlannedPrompt[]
+  models: PlannedModel[]
+  cases: PlannedCase[]
+  criteria: PlannedCriterion[]
+  /** One entry for each gate on each model that it runs on. */
+  gates: { name: string; model: string }[]
+  pairs: PlannedPair[]
+  maxErrorRate: number
+  /** Whether single cases that collapse against the baseline block, or only warn. */
+  onCollapse: 'block' | 'warn'
+  /** The user's own code makes the replies, so equal requests do not show that a cell is unchanged. */
+  runsCode: boolean
+  /** MODELS replaced the eval's own, so a baseline's other models are not missing. */
+  modelsReplaced: boolean
+  /** What narrowed the eval, such as `PROMPTBENCH_CASES=a,b`; `null` when it is whole. */
+  filter: string | null
+  /** Under `-t`, the [prompt, model, case] that run. The others are not planned. */
+  selected?: [prompt: string, model: string, caseId: string][]
+  /** Under `--shard`. `cases` then holds this shard's, and `whole` is a hash of the plan before the split. */
+  shard?: { index: number; count: number; whole: string }
+  /** A command uses the eval for a question of its own, so its gates and its baseline do not apply. */
+  isStudy?: true
+  /** Under `promptbench ab` and `explain`: the two prompts that are compared, and the edits between them. */
+  ab?: PlannedAb
+}

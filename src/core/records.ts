@@ -1,0 +1,189 @@
+import type { Baseline } from './baseline.js'
+import type { Completion, Message, ModelRequest, Outcome, ToolCall, Usage } from './messages.js'
+import type { EvalPlan } from './plan.js'
+import type { RoundRecord } from './round.js'
+
+export interface TrialId {
+  eval: string
+  prompt: string
+  model: string
+  case: string
+  /** From 0. */
+  trial: number
+}
+
+export type Decision = 'passed' | 'failed' | 'undecided'
+
+/** A completion with what it took to get. Costs are dollars, and `null` when usage or price is unknown. */
+export interface Answer extends Completion {
+  /** Of the attempt that succeeded, without queueing or backoff. */
+  latencyMs: number | null
+  /** At list price, as if the provider's own prompt cache had given no discount. Prompts are compared on this. */
+  costUsd: number | null
+  /** What the provider charged when the answer was bought. */
+  billedUsd: number | null
+}
+
+/** What a prompt renders to for a case. */
+export interface RenderedRecord extends Pick<TrialId, 'eval' | 'prompt' | 'case'> {
+  type: 'rendered'
+  messages: Message[]
+}
+
+/** One model call, written before anything reads the answer. A trial can make several. */
+export interface ReplyRecord extends TrialId, Answer {
+  type: 'reply'
+  key: string
+  role: 'candidate' | 'judge'
+  /** The name of the model that answered: not the cell's for a judge. */
+  askedModel: string
+  simulated: boolean
+  /** `sent` is the only one that was paid for in this run. */
+  source: 'sent' | 'cache' | 'journal' | 'recording'
+  /** Only when it is not simply the rendered prompt: a later turn, or a call that the user's code made. */
+  request?: ModelRequest
+}
+
+/** An attempt that gave no usable reply, but that the server may have billed. */
+export interface ChargeRecord extends TrialId {
+  type: 'charge'
+  role: 'candidate' | 'judge'
+  simulated: boolean
+  /** At its usage, or else at the most that it could have cost. */
+  billedUsd: number | null
+}
+
+/** What the judge of a criterion looks for. A reviewer is asked the same. */
+export interface RubricRecord {
+  type: 'rubric'
+  eval: string
+  criterion: string
+  criteria: string
+  seesReference: boolean
+}
+
+/** Marks an answer as unusable, so that a resumed run asks again. */
+export interface DiscardRecord {
+  type: 'discard'
+  key: string
+}
+
+/** What `toMatchDecision` looked for and found, each as it was written. `got` is `null` when the reply decides nothing. */
+export interface Classification {
+  expected: string
+  got: string | null
+}
+
+export type CriterionResult = { name: string } & (
+  | {
+      state: 'scored'
+      score: number
+      reason: string
+      /** The judge model's name, when one was asked. */
+      judge?: { model: string; simulated: boolean }
+      /** When the block matched one decision. */
+      classification?: Classification
+    }
+  | { state: 'error'; reason: string }
+  /** Manual, and waiting for a label. */
+  | { state: 'pending' }
+  /** Needs a judge, and judges are off: scores are partial. */
+  | { state: 'unjudged' }
+)
+
+/** What was graded in a trial, summed over the trial's candidate calls. */
+export interface ReplyFacts {
+  /** Of the reply's text and tool calls. Labels are keyed by it. */
+  hash: string
+  /** Of the messages, tools and output schema of the trial's first request. */
+  requestHash: string
+  outcome: Outcome
+  usage: Usage | null
+  latencyMs: number | null
+  costUsd: number | null
+  /** No call was newly made for it. */
+  cached: boolean
+  /** Only when the graded text is not that of the trial's last candidate `reply` record, as under `run`. */
+  text?: string
+  toolCalls?: ToolCall[]
+}
+
+/** A finished trial. A planned trial without one has not run. Of several for one trial, the last counts. */
+export type TrialRecord = TrialId & { type: 'trial' } & (
+    | { state: 'graded'; reply: ReplyFacts; /** Without those that `when` leaves out. */ criteria: CriterionResult[] }
+    | { state: 'error'; reason: string }
+  )
+
+/** A pairwise judge's choices between two prompts' replies. `a` and `b` name the reply, not its place. */
+export type PairRecord = Omit<TrialId, 'prompt'> & {
+  type: 'pair'
+  judge: string
+  judgeModel: { model: string; simulated: boolean }
+  a: string
+  b: string
+  /** With `a` shown first. `null` is no usable verdict. */
+  inOrder: 'a' | 'b' | 'tie' | null
+  /** With `b` shown first. */
+  swapped: 'a' | 'b' | 'tie' | null
+  /** The judge's reasons, or why it gave no verdict. */
+  reasons: string[]
+  /** Characters in each reply. */
+  lengths: { a: number; b: number }
+}
+
+/** A reviewer's score for one criterion of one reply. */
+export interface Label {
+  case: string
+  /** `ReplyFacts.hash`. */
+  reply: string
+  criterion: string
+  score: number
+  source: 'person' | 'model'
+  reviewer?: string
+  note?: string
+}
+
+export interface GateRecord {
+  type: 'gate'
+  eval: string
+  name: string
+  model: string
+  status: Decision
+  reason: string
+}
+
+/** The baseline that an eval is held to. */
+export interface BaselineChoice {
+  baseline: Baseline
+  /** Where it was read, for messages: a path, or `ref:path`. */
+  source: string
+  /** Under ACCEPT_BASELINE or `-u`: a drop from `baseline` is reported, but `accepted` decides. */
+  accepted?: Baseline
+}
+
+/** One line of `trials.jsonl`. */
+export type JournalRecord =
+  /** Opens each sitting: the first, and every resume. Problems, warnings and gates of earlier sittings lapse. */
+  | { type: 'start'; formatVersion: number; at: string }
+  /** Closes a sitting that was not killed. */
+  | { type: 'end' }
+  | { type: 'plan'; plan: EvalPlan }
+  | RoundRecord
+  | RenderedRecord
+  | ReplyRecord
+  | ChargeRecord
+  | RubricRecord
+  | DiscardRecord
+  | TrialRecord
+  | PairRecord
+  | GateRecord
+  | { type: 'baseline'; eval: string; choice: BaselineChoice | null }
+  /** Replaces the eval's earlier labels. */
+  | { type: 'labels'; eval: string; labels: Label[] }
+  | { type: 'warning'; eval?: string; message: string }
+  /** A bare `vitest` left out a part of the eval that costs money, so what stays open is no failure. */
+  | { type: 'unpaid'; eval: string; message: string }
+  /** Fails the run apart from any trial, such as an eval file that does not load. */
+  | { type: 'problem'; message: string }
+  /** Why the run ended early: the cost cap, Ctrl-C, a full disk. */
+  | { type: 'stop'; message: string }

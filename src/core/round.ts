@@ -1,0 +1,59 @@
+import { groupBy, sumOf } from './collections.js'
+import type { EvalPlan, PlannedPrompt } from './plan.js'
+
+/** Trials of one cell. */
+export interface Batch {
+  prompt: string
+  model: string
+  /** Ids. Without them, every case of the plan. */
+  cases?: string[]
+  /** From the first up to the second, counted from 0. A cell's later batches go on where its earlier ones ended. */
+  trials: [from: number, to: number]
+}
+
+/** The trials that a strategy asks for at once. */
+export interface Round {
+  /** The name of the strategy that chose it. */
+  strategy: string
+  /** Templates that join the eval with this round. */
+  prompts?: { name: string; source: string }[]
+  batches: Batch[]
+  /** The strategy needs nothing more. A trial that no round asked for is then not a missing one. */
+  isLast: boolean
+}
+
+export interface RoundRecord extends Omit<Round, 'prompts'> {
+  type: 'round'
+  eval: string
+  prompts?: PlannedPrompt[]
+}
+
+/** Each trial of a plan, less those that `-t` left out. */
+export function plannedBatches({ models, prompts, selected }: EvalPlan): Batch[] {
+  const chosen = selected && groupBy(selected, ([prompt, model]) => `${prompt}\0${model}`)
+  return models.flatMap(({ name: model, trials }) =>
+    prompts.map(({ name: prompt }): Batch => {
+      const cases = chosen && (chosen.get(`${prompt}\0${model}`) ?? []).map(([, , id]) => id)
+      return { prompt, model, cases, trials: [0, trials] }
+    }),
+  )
+}
+
+/** The trials that an eval's scores should have: all that are planned, until its strategy has settled for fewer. */
+export function dueBatches({ plan, rounds }: { plan: EvalPlan; rounds: readonly RoundRecord[] }): Batch[] {
+  return rounds.at(-1)?.isLast ? rounds.flatMap(({ batches }) => batches) : plannedBatches(plan)
+}
+
+/** How many trials the batches give each case of one cell, in the order of the plan's cases. */
+export function trialsByCase(plan: EvalPlan, batches: readonly Batch[], prompt: string, model: string): number[] {
+  const counts = new Map(plan.cases.map(({ id }) => [id, 0]))
+  for (const batch of batches) {
+    if (batch.prompt !== prompt || batch.model !== model) continue
+    for (const id of batch.cases ?? counts.keys()) counts.set(id, Math.max(counts.get(id) ?? 0, batch.trials[1]))
+  }
+  return plan.cases.map(({ id }) => counts.get(id) ?? 0)
+}
+
+export function countBatched(plan: EvalPlan, batches: readonly Batch[]): number {
+  return sumOf(batches, ({ cases = plan.cases, trials: [from, to] }) => cases.length * (to - from))
+}

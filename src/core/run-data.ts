@@ -1,0 +1,144 @@
+import type { EvalPlan } from './plan.js'
+import type {
+  BaselineChoice,
+  ChargeRecord,
+  GateRecord,
+  JournalRecord,
+  Label,
+  PairRecord,
+  TrialRecord,
+} from './records.js'
+import type { RoundRecord } from './round.js'
+
+/** Calls of one role. Dollars are `null` once a call's price is unknown. */
+export interface Spending {
+  sent: number
+  cached: number
+  /** Newly charged in this run, with the provider's discounts. Simulated models add nothing. */
+  spentUsd: number | null
+}
+
+/** All that the analysis knows of one eval. It holds no reply text, so it stays small. */
+export interface EvalData {
+  /** Counts the records that changed a score, so that scores can be kept until the next. */
+  revision?: number
+  plan: EvalPlan
+  /** Of this sitting. */
+  rounds: RoundRecord[]
+  /** By `trialKey`. */
+  trials: Map<string, TrialRecord>
+  pairs: Map<string, PairRecord>
+  gates: GateRecord[]
+  labels: Label[]
+  baseline: BaselineChoice | null
+  isUnpaid: boolean
+  warnings: Set<string>
+  spending: { candidate: Spending; judge: Spending }
+}
+
+/** A journal, folded. A live run and a stored one are built by the same `applyRecord`. */
+export interface RunData {
+  id: string
+  evals: Map<string, EvalData>
+  warnings: Set<string>
+  problems: Set<string>
+  stopped: string | null
+}
+
+export function emptyRun(id: string): RunData {
+  return { id, evals: new Map(), warnings: new Set(), problems: new Set(), stopped: null }
+}
+
+export function trialKey(id: { prompt: string; model: string; case: string; trial: number }): string {
+  return `${id.prompt}\0${id.model}\0${id.case}\0${id.trial}`
+}
+
+export function applyRecord(run: RunData, record: JournalRecord): void {
+  switch (record.type) {
+    case 'start':
+      run.problems.clear()
+      run.warnings.clear()
+      run.stopped = null
+      return
+    case 'plan':
+      run.evals.set(record.plan.name, planned(record.plan, run.evals.get(record.plan.name)))
+      return
+    case 'problem':
+      run.problems.add(record.message)
+      return
+    case 'stop':
+      run.stopped ??= record.message
+      return
+    case 'warning':
+      ;((record.eval !== undefined && run.evals.get(record.eval)) || run).warnings.add(record.message)
+      return
+    case 'end':
+    case 'rendered':
+    case 'rubric':
+    case 'discard':
+      return
+  }
+  const data = run.evals.get(record.eval)
+  if (!data) return
+  if (['trial', 'labels', 'round'].includes(record.type)) data.revision = (data.revision ?? 0) + 1
+
+  switch (record.type) {
+    case 'round':
+      data.rounds.push(record)
+      if (record.prompts) data.plan = { ...data.plan, prompts: [...data.plan.prompts, ...record.prompts] }
+      return
+    case 'reply':
+      if (record.source === 'cache' || record.source === 'journal') data.spending[record.role].cached++
+      if (record.source === 'sent') spend(data.spending[record.role], record)
+      return
+    case 'charge':
+      spend(data.spending[record.role], record)
+      return
+    case 'unpaid':
+      data.isUnpaid = true
+      return
+    case 'trial':
+      data.trials.set(trialKey(record), withoutText(record))
+      return
+    case 'pair':
+      data.pairs.set(trialKey({ ...record, prompt: `${record.judge}\0${record.a}\0${record.b}` }), record)
+      return
+    case 'gate':
+      data.gates.push(record)
+      return
+    case 'baseline':
+      data.baseline = record.choice
+      return
+    case 'labels':
+      data.labels = record.labels
+  }
+}
+
+function spend(spending: Spending, { simulated, billedUsd }: Pick<ChargeRecord, 'simulated' | 'billedUsd'>): void {
+  spending.sent++
+  if (simulated) return
+  spending.spentUsd = spending.spentUsd === null || billedUsd === null ? null : spending.spentUsd + billedUsd
+}
+
+/** A resumed eval keeps its trials and what it has spent. */
+function planned(plan: EvalPlan, before: EvalData | undefined): EvalData {
+  const nothing = (): Spending => ({ sent: 0, cached: 0, spentUsd: 0 })
+  return {
+    trials: new Map(),
+    pairs: new Map(),
+    labels: [],
+    baseline: null,
+    spending: { candidate: nothing(), judge: nothing() },
+    ...before,
+    plan,
+    rounds: [],
+    isUnpaid: false,
+    gates: [],
+    warnings: new Set(),
+  }
+}
+
+function withoutText(record: TrialRecord): TrialRecord {
+  if (record.state !== 'graded' || (record.reply.text === undefined && !record.reply.toolCalls)) return record
+  return { ...record, reply: { ...record.reply, text: undefined, toolCalls: undefined } }
+}

@@ -1,0 +1,38 @@
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value)
+}
+
+export function quoted(names: Iterable<string>): string {
+  return Array.from(names, (name) => JSON.stringify(name)).join(', ')
+}
+
+/** A name without letter case and word separators: `Case ID`, `case_id` and `caseId` are one. */
+export function bareName(name: string): string {
+  return name.toLowerCase().replace(/[\s_-]+/g, '')
+}
+
+/** Edits between two names, where swapping neighbours is one. */
+function distance(a: string, b: string): number {
+  const rows = [Array.from({ length: b.length + 1 }, (_, j) => j)]
+  const at = (i: number, j: number): number => rows[i]?.[j] ?? Infinity
+  for (let i = 1; i <= a.length; i++) {
+    const row = [i]
+    rows.push(row)
+    for (let j = 1; j <= b.length; j++) {
+      const swap = a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? at(i - 2, j - 2) + 1 : Infinity
+      row.push(Math.min(at(i - 1, j) + 1, at(i, j - 1) + 1, at(i - 1, j - 1) + (a[i - 1] === b[j - 1] ? 0 : 1), swap))
+    }
+  }
+  return at(a.length, b.length)
+}
+
+/** The known name that `name` is probably a slip for. Short names get less room, since `idx` and `tabs` are words. */
+export function nearMiss(name: string, known: readonly string[]): string | undefined {
+  const typed = bareName(name)
+  const close = (meant: string): boolean => {
+    if (meant.length < 4 || Math.abs(meant.length - typed.length) > 2 || /\d$/.test(typed)) return false
+    if (meant.length === 4 && typed.length === 4 && typed.split('').some((c) => !meant.includes(c))) return false
+    return distance(typed, meant) <= (meant.length >= 8 && typed[0] === meant[0] ? 2 : 1)
+  }
+  return known.find((meant) => bareName(meant) === typed) ?? known.find((meant) => close(bareName(meant)))
+}

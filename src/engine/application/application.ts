@@ -1,0 +1,121 @@
+import type { Case } from '../../core/case.js'
+import { messageOf, UserError } from '../../core/errors.js'
+import { isRecord } from '../../core/values.js'
+import type { EvalConfig } from '../load/config.js'
+import type { Experiment } from '../load/load-eval.js'
+import type { Ports } from '../ports.js'
+import type { TrialCalls } from '../trial/calls.js'
+import { makeReply, type Reply } from '../trial/reply.js'
+import type { Assignment } from '../trial/run-trial.js'
+import { askFor } from './ask.js'
+import { Execution } from './execution.js'
+import { fetchFor } from './fetch.js'
+import { InnerModels } from './inner-models.js'
+import type { Run, RunContext } from './run.js'
+import { converse } from './tool-loop.js'
+import { hasHandlers } from './tools.js'
+
+/** What an eval that runs the user's code is given for it. */
+export interface CodeOptions {
+  config: EvalConfig
+  /** Each stands for its case in the cache keys of the code's calls. */
+  caseKeys: Map<Case, string>
+}
+
+/** The trials whose code is running, in all evals of a thread. They are apart from the broker's slots, so code that waits for a call holds none. */
+const running = { taken: 0, waiting: [] as (() => void)[] }
+
+/** Makes the replies of an eval that runs the user's code: a function, or the handlers of tools. */
+export class Application {
+  private readonly models: InnerModels
+
+  constructor(
+    private readonly experiment: Pick<Experiment, 'plan' | 'prompts' | 'models'>,
+    private readonly options: CodeOptions,
+    ports: Pick<Ports, 'record'>,
+  ) {
+    this.models = new InnerModels(experiment.plan.name, experiment.models, ports)
+  }
+
+  /** Gives nothing for a trial that is a single request. */
+  reply(assignment: Assignment, calls: TrialCalls): Promise<Reply> | undefined {
+    const run = this.experiment.prompts.runOf(assignment.prompt)
+    return run || hasHandlers(this.options.config) ? this.execute(assignment, run, calls) : undefined
+  }
+
+  private async execute(assignment: Assignment, run: Run | undefined, calls: TrialCalls): Promise<Reply> {
+    const { config } = this.options
+    if (running.taken < this.experiment.models.settings.options.concurrency) running.taken++
+    else await new Promise<void>((resolve) => running.waiting.push(resolve))
+    try {
+      const execution = new Execution(calls, config)
+      if (run) return await this.runFunction(run, assignment, calls, execution)
+      const context = { input: copyOf(assignment.testCase.input), signal: execution.signal }
+      return await execution.run(() =>
+        converse((request) => execution.call(assignment.model, request), assignment.rendering.request, config, context),
+      )
+    } finally {
+      const next = running.waiting.shift()
+      if (next) next()
+      else running.taken--
+    }
+  }
+
+  private async runFunction(run: Run, assignment: Assignment, calls: TrialCalls, execution: Execution): Promise<Reply> {
+    const { testCase, rendering, model } = assignment
+    const { messages } = rendering.request
+    const input = copyOf(testCase.input)
+    const prompt = messages
+      .filter((message) => !testCase.history?.includes(message))
+      .map(({ content }) => content)
+      .join('\n\n')
+    const caseKey = this.options.caseKeys.get(testCase)
+    const context: RunContext = {
+      input,
+      prompt,
+      messages: structuredClone(messages),
+      model: model.spec.id,
+      signal: execution.signal,
+      ask: askFor({ ...assignment, caseKey }, execution, this.models, { input, prompt }),
+      fetch: fetchFor({ ...assignment, caseKey }, execution, this.models),
+    }
+    const startedAt = performance.now()
+    const value = await execution.run(() => run(context))
+    for (const { message } of execution.failures) this.models.warn(`Your code went on after a failed call. ${message}`)
+
+    const answers = calls.answers()
+    const text = isReply(value) ? value.text : textOf(value)
+    const source = isReply(value) ? value : answers.findLast((answer) => answer.text === text)
+    return makeReply({
+      ...calls.measures(),
+      ...(answers.length === 0 && { latencyMs: Math.round((performance.now() - startedAt) * 10) / 10 }),
+      text,
+      value,
+      outcome: source?.outcome ?? 'answered',
+      toolCalls: answers.flatMap(({ toolCalls = [] }) => toolCalls),
+    })
+  }
+}
+
+/** Code may return what `ask` gave it. */
+function isReply(value: unknown): value is Reply {
+  return isRecord(value) && typeof value.json === 'function' && typeof value.text === 'string'
+}
+
+function textOf(value: unknown): string {
+  let text: string | undefined
+  try {
+    text = typeof value === 'string' ? value : JSON.stringify(value)
+  } catch (error) {
+    throw new UserError(`What \`run\` returned cannot be written as JSON: ${messageOf(error)}`)
+  }
+  if (text === undefined) throw new UserError('`run` returned nothing to grade. Return the answer.')
+  return text
+}
+
+/** Trials share a case, so none may change it. `structuredClone` would refuse functions and strip classes. */
+function copyOf(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(copyOf)
+  if (typeof value !== 'object' || value === null || Object.getPrototypeOf(value) !== Object.prototype) return value
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, copyOf(item)]))
+}

@@ -1,0 +1,88 @@
+import { Deadline } from '../trial/deadline.js'
+import type { BoundModel } from '../models/models.js'
+import { CallFailed, NotRun, type TrialCalls } from '../trial/calls.js'
+import { UserError } from '../../core/errors.js'
+import type { ModelRequest } from '../../core/messages.js'
+import type { Answer } from '../../core/records.js'
+
+const DEFAULT_TIMEOUT_MS = 120_000
+const DEFAULT_MAX_CALLS = 100
+/** Code that retries for ever is left waiting after this many refusals, or it would spin until the process ends. */
+const MOST_REFUSALS = 20
+
+/** The user's code in one trial: its time limit, its calls, and the endings that it cannot catch. */
+export class Execution {
+  /** Failures of single requests. The code may have handled them. */
+  readonly failures: CallFailed[] = []
+  private readonly controller = new AbortController()
+  private readonly deadline: Deadline
+  private readonly pending = new Set<Promise<unknown>>()
+  private readonly timeout: number
+  private readonly maxCalls: number
+  private fatal: Error | undefined
+  private callCount = 0
+  private refusals = 0
+
+  constructor(
+    private readonly calls: TrialCalls,
+    limits: { timeout?: number; maxCalls?: number },
+  ) {
+    this.timeout = limits.timeout ?? DEFAULT_TIMEOUT_MS
+    this.maxCalls = limits.maxCalls ?? DEFAULT_MAX_CALLS
+    this.deadline = new Deadline(this.timeout)
+  }
+
+  get signal(): AbortSignal {
+    return this.controller.signal
+  }
+
+  async run<T>(code: () => T | Promise<T>): Promise<T> {
+    const work = new Promise<T>((resolve, reject) => {
+      this.signal.addEventListener('abort', () => reject(this.signal.reason))
+      Promise.resolve().then(code).then(resolve, reject)
+    })
+    const late = (): Error =>
+      new UserError(
+        `Your code took over ${this.timeout} ms, not counting model calls. Give the eval a longer \`timeout\`.`,
+      )
+    const [result] = await Promise.allSettled([this.deadline.race(work, late)])
+    this.controller.abort(result.status === 'rejected' ? result.reason : new UserError('The trial has ended.'))
+    // A call that nothing waited for is paid for all the same.
+    await Promise.allSettled(this.pending)
+    if (this.fatal) throw this.fatal
+    if (result.status === 'rejected') throw result.reason
+    return result.value
+  }
+
+  /** Ends the trial with this error, whatever the code makes of it. */
+  end(error: Error): never {
+    this.fatal ??= error
+    this.controller.abort(error)
+    throw error
+  }
+
+  /** Throws once the trial has ended. */
+  async checkOpen(): Promise<void> {
+    if (this.signal.aborted && ++this.refusals > MOST_REFUSALS) await new Promise(() => {})
+    this.signal.throwIfAborted()
+  }
+
+  /** A wait that is ours, and so not on the code's time. */
+  wait<T>(work: Promise<T>): Promise<T> {
+    return this.deadline.excuse(work)
+  }
+
+  async call(model: BoundModel, request: ModelRequest, ownHash?: string): Promise<Answer> {
+    if (this.signal.aborted) await this.checkOpen()
+    if (++this.callCount > this.maxCalls)
+      this.end(new UserError(`The trial made over ${this.maxCalls} model calls. If that is meant, raise \`maxCalls\`.`))
+    const answer = this.wait(this.calls.askCandidate(model, request, ownHash)).catch((error: Error) => {
+      // A fallback for a missing key or a spent budget would be scored as the application's answer.
+      if (error instanceof NotRun || !(error instanceof CallFailed && error.isIsolated)) this.end(error)
+      this.failures.push(error)
+      throw error
+    })
+    this.pending.add(answer)
+    return answer
+  }
+}

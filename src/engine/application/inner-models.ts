@@ -1,0 +1,101 @@
+import { UserError } from '../../core/errors.js'
+import type { AnyModel, Connection, ModelSpec } from '../../core/model.js'
+import { withoutCredentials } from '../../providers/openai.js'
+import { type BoundModel, Models } from '../models/models.js'
+import type { Ports } from '../ports.js'
+import { NotRun } from '../trial/calls.js'
+
+const NAME_THE_PROJECT =
+  'Trials that call a real model were left out, since they cost money. Run them with `vitest run --project evals`.'
+
+/** Where a request of the user's own client goes. */
+export interface Destination {
+  id: string
+  connection: Connection
+  maxTokens: number | undefined
+}
+
+/** The models that one eval's code reaches, which are known only as it runs. */
+export class InnerModels {
+  private readonly asked = new Map<AnyModel, Promise<BoundModel>>()
+  private readonly fetched = new Map<string, Promise<BoundModel>>()
+  private readonly warnings = new Set<string>()
+  private isUnpaid = false
+
+  constructor(
+    private readonly name: string,
+    private readonly models: Models,
+    private readonly ports: Pick<Ports, 'record'>,
+  ) {}
+
+  warn(message: string): void {
+    if (this.warnings.has(message)) return
+    this.warnings.add(message)
+    this.ports.record({ type: 'warning', eval: this.name, message })
+  }
+
+  async forAsk(given: AnyModel | undefined, own: BoundModel): Promise<BoundModel> {
+    if (given === undefined || given === own.spec.id || given === own.spec.name) {
+      if (!own.isStandIn) return own
+      throw new UserError('ask() has no model. Give the eval `models`, or ask() the option `model`.')
+    }
+    const binding = this.asked.get(given) ?? this.bind(given)
+    this.asked.set(given, binding)
+    const model = await binding
+    if (model.spec.kind === 'real') this.checkMayPay()
+    if (model.spec.kind === 'simulated' && own.spec.kind !== 'simulated')
+      this.warn(`The results on ${own.spec.name} are partly simulated: ask() used ${model.spec.name}.`)
+    return model
+  }
+
+  async forFetch(destination: Destination, own: BoundModel): Promise<BoundModel> {
+    this.checkMayPay()
+    const key = JSON.stringify([own.number, destination])
+    const binding = this.fetched.get(key) ?? this.describe(destination, own)
+    this.fetched.set(key, binding)
+    return binding
+  }
+
+  /** A request that names no model goes round the broker, so it is refused wherever the broker might refuse it. */
+  admitOther(method: string, url: string): void {
+    this.checkMayPay()
+    const { offline, maxCost } = this.models.settings.options
+    const what = `${method} ${new URL(url).origin}`
+    if (offline) throw new UserError(`${what} is not a model call, so it is not cached, and OFFLINE forbids it.`)
+    if (method === 'GET' || method === 'HEAD') return
+    if (maxCost !== undefined)
+      throw new UserError(`MAX_COST cannot hold ${what}, which names no model. If it is free, use the global fetch.`)
+    this.warn(`${what} named no model in a JSON body, so it was sent without cache, limits or cost.`)
+  }
+
+  private checkMayPay(): void {
+    if (this.models.settings.mayPay) return
+    if (!this.isUnpaid) this.ports.record({ type: 'unpaid', eval: this.name, message: NAME_THE_PROJECT })
+    this.isUnpaid = true
+    throw new NotRun()
+  }
+
+  private async bind(given: AnyModel): Promise<BoundModel> {
+    return this.models.own.find(({ spec }) => spec.name === given) ?? this.models.bindLate(given)
+  }
+
+  /** The price and limits are those that the eval or the registry gives a model with this id. */
+  private async describe({ id, connection, maxTokens }: Destination, own: BoundModel): Promise<BoundModel> {
+    const { models } = this
+    const listed = [own, ...models.own].find(({ spec }) => spec.id === id)?.spec
+    const entry = listed ? undefined : await models.entryFor(id, connection.baseURL)
+    const { requestsPerMinute, tokensPerMinute, timeoutMs } = listed?.limits ?? entry ?? {}
+    const spec: ModelSpec = {
+      name: listed?.name ?? id,
+      id,
+      endpoint: withoutCredentials(connection.baseURL),
+      settings: { maxTokens },
+      kind: 'real',
+      cacheable: true,
+      price: (listed ?? entry)?.price,
+      limits: { requestsPerMinute, tokensPerMinute, timeoutMs },
+      connection,
+    }
+    return models.bindLate({ name: spec.name, load: () => ({ spec }) })
+  }
+}

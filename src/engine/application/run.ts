@@ -1,0 +1,33 @@
+import type { Reply } from '../trial/reply.js'
+import type { AnyModel } from '../../core/model.js'
+import type { Message } from '../../core/messages.js'
+import type { Untyped } from '../../core/untyped.js'
+import type { RequestOptions } from './tools.js'
+
+export interface AskOptions extends RequestOptions {
+  /** Defaults to the trial's model. */
+  model?: AnyModel
+}
+
+/** Gives a model's reply. Each request is cached, limited and costed on its own. */
+export type Ask = (question: string | readonly Message[], options?: AskOptions) => Promise<Reply<string>>
+
+/** What `run` is given. */
+export interface RunContext<Input = Untyped> {
+  /** A copy of the case's input. */
+  input: Input
+  /** The rendered prompt as text; with no `prompts`, the input. `ask(prompt)` sends `messages`. */
+  prompt: string
+  /** The rendered prompt with its roles, and the case's earlier turns. */
+  messages: Message[]
+  /** The id of the trial's model. */
+  model: string
+  /** Aborts when the trial ends, as at its time-out. */
+  signal: AbortSignal
+  ask: Ask
+  /** For your own client, as in `new OpenAI({ fetch })`. Its requests are then treated like those of `ask`. */
+  fetch: typeof fetch
+}
+
+/** Your own code, in place of a trial's single request. What it returns is `reply.value`. */
+export type Run<Input = Untyped, Value = unknown> = (context: RunContext<Input>) => Value | Promise<Value>

@@ -1,0 +1,66 @@
+import { isRecord } from '../../core/values.js'
+import { checkOptions, isText, misuse } from '../../graders/misuse.js'
+import type { AnyModel } from '../../core/model.js'
+
+/** What a judge looks for. With `reference: true` it is also shown the case's `expected`, as the reference answer. */
+export type JudgeCriterion = string | { readonly text: string; readonly reference?: boolean }
+
+export interface JudgeOptions {
+  /** A model, a name in the registry or an OpenAI id. PROMPTBENCH_JUDGE_MODEL replaces it. */
+  model?: AnyModel
+  /** One criterion, or a list that is judged as a whole. */
+  criteria: JudgeCriterion | readonly JudgeCriterion[]
+}
+
+/** A model and what it looks for. Make one with `judge`. */
+export interface Judge {
+  readonly model: AnyModel | undefined
+  readonly criteria: string
+  readonly seesReference: boolean
+}
+
+/** Declares a blind judge, for `await expect(reply).toPassJudge(it)` in a `trial` block. */
+export function judge(options: JudgeOptions): Judge {
+  return makeJudge('judge', options)
+}
+
+/** Claims nothing that the case does not support. */
+judge.grounded =
+  'Every factual claim in the reply is stated in the case or its evidence, or follows from them. Outside knowledge is no support. Leaving something out is no fault.' as JudgeCriterion
+/** Says what the case's `expected` says. */
+judge.agreesWithReference = {
+  text: 'The reply reaches the same conclusion as the reference answer and contradicts none of its facts. Wording, order and further detail do not matter.',
+  reference: true,
+} as JudgeCriterion
+/** Deals with what was asked. */
+judge.relevant =
+  'The reply deals with what the case asks, and does not stray from it. Whether it is correct does not matter here.' as JudgeCriterion
+/** Does as the case says. The judge never sees the prompt, so its instructions are not meant. */
+judge.followsInstructions =
+  'The reply carries out every instruction that the case gives its writer, including those on form and length, and does nothing that the case forbids.' as JudgeCriterion
+
+export function makeJudge(caller: string, options: JudgeOptions, more: Parameters<typeof checkOptions>[2] = {}): Judge {
+  checkOptions(caller, options, {
+    model: [
+      (model) => isText(model) || (isRecord(model) && ('load' in model || 'doGenerate' in model)),
+      'a model or its name',
+    ],
+    criteria: [() => true, ''],
+    ...more,
+  })
+  const given: unknown[] = [options.criteria].flat()
+  if (given.length === 0 || !given.every(isCriterion))
+    throw misuse(caller, '`criteria`: a text, { text, reference } or a list of those', options.criteria)
+  const texts = given.map((one) => (typeof one === 'string' ? one : one.text).trim())
+  return Object.freeze({
+    model: options.model,
+    criteria: texts.length === 1 ? texts.join('') : texts.map((text) => `- ${text}`).join('\n'),
+    seesReference: given.some((one) => typeof one !== 'string' && one.reference === true),
+  })
+}
+
+function isCriterion(value: unknown): value is JudgeCriterion {
+  if (!isRecord(value)) return isText(value)
+  const { text, reference = false, ...others } = value
+  return isText(text) && typeof reference === 'boolean' && Object.keys(others).length === 0
+}

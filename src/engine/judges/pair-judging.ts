@@ -1,0 +1,89 @@
+import { messageOf } from '../../core/errors.js'
+import { shownReply } from '../../core/judging.js'
+import type { PlannedPair } from '../../core/plan.js'
+import type { PairRecord } from '../../core/records.js'
+import type { Experiment } from '../load/load-eval.js'
+import type { BoundModel } from '../models/models.js'
+import { shortened } from '../trial/block.js'
+import { NotRun, TrialCalls } from '../trial/calls.js'
+import type { Reply } from '../trial/reply.js'
+import type { TrialServices } from '../trial/run-trial.js'
+import type { Judge } from './judge.js'
+import { Panel } from './panel.js'
+import { pairQuestion } from './request.js'
+import { askForVerdict } from './verdict.js'
+
+/** A pair whose judge is on. */
+export interface ActivePair extends PlannedPair {
+  declared: Judge
+  judgeModel: BoundModel
+}
+
+/** One prompt's trial of a case. It has no reply if it erred or did not run. */
+export interface Entry {
+  calls: TrialCalls
+  reply: Reply | undefined
+}
+
+/** Finds the judges' models, so that a fault shows before the eval's first request. */
+export async function activePairs(
+  { declared, plan }: Experiment,
+  panel: Panel,
+): Promise<{ pairs: ActivePair[]; isUnpaid: boolean }> {
+  const active: ActivePair[] = []
+  let isUnpaid = false
+  for (const { name, judge } of declared.pairwise) {
+    const pairs = plan.pairs.filter((pair) => pair.judge === name)
+    const judgeModel = pairs.length > 0 ? await panel.modelOf(judge) : 'off'
+    isUnpaid ||= judgeModel === 'unpaid'
+    if (typeof judgeModel !== 'string') active.push(...pairs.map((pair) => ({ ...pair, declared: judge, judgeModel })))
+  }
+  return { pairs: active, isUnpaid }
+}
+
+/** Judges the same trial of several prompts. A pair that a stop cuts short gets no record, and is left for a resume. */
+export async function judgePairs({ ports, panel }: TrialServices, pairs: ActivePair[], trials: Entry[]): Promise<void> {
+  const entries = new Map(trials.map((entry) => [entry.calls.id.prompt, entry]))
+  const judged = pairs.map(async (pair) => {
+    const [a, b] = [entries.get(pair.a), entries.get(pair.b)]
+    if (!a?.reply || !b?.reply) return
+    const record = await judgePair(panel, pair, a.calls, { a: shownReply(a.reply), b: shownReply(b.reply) })
+    if (record) ports.record(record)
+  })
+  await Promise.all(judged)
+}
+
+type Side = 'a' | 'b'
+
+async function judgePair(
+  panel: Panel,
+  { judge, a, b, declared, judgeModel }: ActivePair,
+  calls: TrialCalls,
+  replies: Record<Side, string>,
+): Promise<PairRecord | undefined> {
+  const { prompt: _prompt, ...id } = calls.id
+  const brief = panel.briefOf(id.case)
+  const ask = async (first: Side, second: Side): Promise<[PairRecord['inOrder'], reason: string] | undefined> => {
+    try {
+      const question = pairQuestion(declared, brief, replies[first], replies[second])
+      const { verdict, reasoning } = await askForVerdict(calls, judgeModel, question)
+      return [({ first, second, tie: 'tie' } as const)[verdict], reasoning]
+    } catch (error) {
+      return error instanceof NotRun ? undefined : [null, messageOf(error)]
+    }
+  }
+  const [inOrder, swapped] = await Promise.all([ask('a', 'b'), ask('b', 'a')])
+  if (!inOrder || !swapped) return undefined
+  return {
+    type: 'pair',
+    ...id,
+    judge,
+    judgeModel: { model: judgeModel.spec.name, simulated: judgeModel.spec.kind === 'simulated' },
+    a,
+    b,
+    inOrder: inOrder[0],
+    swapped: swapped[0],
+    reasons: [inOrder[1], swapped[1]].map(shortened),
+    lengths: { a: replies.a.length, b: replies.b.length },
+  }
+}

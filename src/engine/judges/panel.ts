@@ -1,0 +1,96 @@
+import { UserError } from '../../core/errors.js'
+import { SCORES } from '../../core/judging.js'
+import type { AnyModel } from '../../core/model.js'
+import type { PlannedCase } from '../../core/plan.js'
+import type { JournalRecord } from '../../core/records.js'
+import type { Grade } from '../../graders/grade.js'
+import type { Experiment } from '../load/load-eval.js'
+import { type BoundModel, Models, nameOf } from '../models/models.js'
+import type { Ports } from '../ports.js'
+import { JudgesOff, TrialCalls } from '../trial/calls.js'
+import type { Judge } from './judge.js'
+import { type Brief, rubricQuestion } from './request.js'
+import { askForVerdict } from './verdict.js'
+
+/** What a judge is shown besides the case and the reply. */
+export interface JudgeExtras {
+  /** Shown beside the case, such as the passages that an application retrieved. */
+  evidence?: unknown
+  /** The reference answer, in place of the case's whole `expected`. */
+  reference?: unknown
+}
+
+const NO_JUDGE_MODEL =
+  'The judge has no model. Give it `model`, or set PROMPTBENCH_JUDGE_MODEL or the plugin option `judgeModel`.'
+const NAME_THE_PROJECT =
+  'Judges on real models were left out, since they cost money. Run them with `vitest run --project evals`.'
+
+/** What the judges of one eval share: their models, and what they may know of its cases. */
+export class Panel {
+  private readonly bound = new Map<AnyModel, Promise<BoundModel>>()
+  private readonly name: string
+  private readonly models: Models
+  private readonly cases: Map<string, PlannedCase>
+  private readonly noted = new Set<string>()
+
+  constructor(
+    { plan, models }: Pick<Experiment, 'plan' | 'models'>,
+    private readonly ports: Pick<Ports, 'record'>,
+  ) {
+    this.name = plan.name
+    this.models = models
+    this.cases = new Map(plan.cases.map((testCase) => [testCase.id, testCase]))
+  }
+
+  /** The judge's model, or why the judge is off: by NO_JUDGE, or since a bare `vitest` may not pay for it. */
+  async modelOf(judge: Judge): Promise<BoundModel | 'off' | 'unpaid'> {
+    const { options, overrides, mayPay } = this.models.settings
+    if (options.noJudge) return 'off'
+    const isOwn = typeof judge.model === 'object' && nameOf(judge.model) === overrides.judgeModel
+    const chosen = isOwn ? judge.model : (overrides.judgeModel ?? judge.model ?? options.judgeModel)
+    if (chosen === undefined) throw new UserError(NO_JUDGE_MODEL)
+    const binding = this.bound.get(chosen) ?? this.models.bindLate(chosen)
+    this.bound.set(chosen, binding)
+    const model = await binding
+    if (model.spec.kind === 'recorded') throw new UserError('A judge cannot be a `replay`. Use `fake` to simulate one.')
+    return model.spec.kind === 'real' && !mayPay ? 'unpaid' : model
+  }
+
+  noteUnpaid(): void {
+    this.note({ type: 'unpaid', eval: this.name, message: NAME_THE_PROJECT })
+  }
+
+  briefOf(caseId: string): Brief {
+    const { input, history, expected } = this.cases.get(caseId) ?? {}
+    return { input, history, expected }
+  }
+
+  /** A judge's grade of one reply. Throws `JudgesOff` if it may not be asked. */
+  async consult(
+    calls: TrialCalls,
+    criterion: string,
+    judge: Judge,
+    reply: string,
+    { evidence, reference }: JudgeExtras,
+  ): Promise<{ grade: Grade; by: { model: string; simulated: boolean } }> {
+    const { criteria, seesReference } = judge
+    // A reviewer is asked the same as the judge.
+    this.note({ type: 'rubric', eval: this.name, criterion, criteria, seesReference })
+    const model = await this.modelOf(judge)
+    if (model === 'unpaid') this.noteUnpaid()
+    if (typeof model === 'string') throw new JudgesOff()
+    const brief = this.briefOf(calls.id.case)
+    const question = rubricQuestion(judge, { ...brief, evidence, expected: reference ?? brief.expected }, reply)
+    const { verdict, reasoning } = await askForVerdict(calls, model, question)
+    return {
+      grade: { score: SCORES[verdict], reason: reasoning },
+      by: { model: model.spec.name, simulated: model.spec.kind === 'simulated' },
+    }
+  }
+
+  private note(record: JournalRecord): void {
+    const key = JSON.stringify(record)
+    if (!this.noted.has(key)) this.ports.record(record)
+    this.noted.add(key)
+  }
+}

@@ -1,0 +1,44 @@
+import type { InputContext } from '../../core/input-context.js'
+import { CONFIG_KEYS, type EvalConfig } from './config.js'
+import type { Declarations } from './declared.js'
+
+/** Vitest strips types without checking them, so what they promise is checked here. */
+export function checkEval(
+  config: EvalConfig,
+  { criteria, gates, pairwise }: Declarations,
+  context: InputContext,
+): void {
+  const fault = (message: string): void => void context.faults.push(`${context.file}: ${message}`)
+  const { trials = 1, seed = 0, maxErrorRate = 0, onCollapse = 'block', models = [] } = config
+
+  for (const key of Object.keys(config)) {
+    if (!(CONFIG_KEYS as string[]).includes(key))
+      fault(`describePrompt has no option \`${key}\`. It has ${CONFIG_KEYS.join(', ')}.`)
+  }
+  if (!Number.isInteger(trials) || trials < 1) fault(`\`trials\` is ${trials}, but must be a whole number from 1.`)
+  if (!Number.isInteger(seed) || seed < 0) fault(`\`seed\` is ${seed}, but must be a whole number from 0.`)
+  if (!(maxErrorRate >= 0 && maxErrorRate <= 1))
+    fault(`\`maxErrorRate\` is ${maxErrorRate}, but is a share from 0 to 1.`)
+  if (!['block', 'warn'].includes(onCollapse))
+    fault(`\`onCollapse\` is "${onCollapse}", but must be "block" or "warn".`)
+  if (!Array.isArray(models)) fault('`models` must be a list, such as ["gpt-5.6-sol"].')
+
+  if (criteria.length + pairwise.length === 0)
+    fault('the eval has no trial block, so it would check nothing. Add one with trial(name, block).')
+  else if (criteria.length > 0 && criteria.every(({ weight }) => weight === 0))
+    fault('every criterion has weight 0, so no reply could have a score.')
+  for (const { name, weight = 1 } of criteria) {
+    if (!Number.isFinite(weight) || weight < 0)
+      fault(`the weight of "${name}" is ${weight}, but must be a number from 0.`)
+  }
+  refuseTwins('criteria', criteria, context)
+  refuseTwins('gates', gates, context)
+  refuseTwins('pairwise judges', pairwise, context)
+}
+
+export function refuseTwins(kind: string, items: readonly { name: string }[], context: InputContext): void {
+  const names = items.map(({ name }) => name)
+  for (const name of new Set(names.filter((candidate, index) => names.indexOf(candidate) !== index))) {
+    context.faults.push(`${context.file}: two ${kind} are named "${name}". Give each its own name.`)
+  }
+}

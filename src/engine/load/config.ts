@@ -1,0 +1,90 @@
+import type { Run } from '../application/run.js'
+import type { RequestOptions } from '../application/tools.js'
+import type { Parity } from '../../inputs/templates/parity.js'
+import type { DatasetSource, FolderSource, PromptSource } from '../../inputs/sources.js'
+import type { AnyModel } from '../../core/model.js'
+import type { Untyped } from '../../core/untyped.js'
+
+export type Prompts<Row = unknown> = Record<string, PromptSource | Run<InputOf<Row>>> | FolderSource
+
+/** A folder's names are known only when it is read. */
+export type PromptName<P> = P extends FolderSource ? string : keyof P & string
+
+/** What `reply.value` is under these prompts: what their functions return, and text for templates. */
+export type PromptValue<P> = P extends FolderSource
+  ? string
+  : { [Name in keyof P]: P[Name] extends (context: never) => infer Value ? Awaited<Value> : string }[keyof P]
+
+/** An experiment: prompts × models × cases × trials. Paths are relative to the eval file. */
+export interface EvalConfig<
+  P = Prompts,
+  Row = unknown,
+  Value = unknown,
+  RunName extends string = string,
+> extends RequestOptions {
+  /** Names for Liquid templates, files, lists of messages or functions like `run`; or a `folder` of `.md` files. */
+  prompts?: P
+  /** Your own code, in place of a trial's single request. A record of functions compares them as prompts are compared. */
+  run?: Run<InputOf<Row>, Value> | Record<RunName, Run<InputOf<Row>, Value>>
+  /** Milliseconds for `run` or the tools' handlers in one trial, not counting model calls. Defaults to 120,000. */
+  timeout?: number
+  /** The most model calls that one trial may make. Defaults to 100. */
+  maxCalls?: number
+  /** Models, or their names in `evals/models.yaml`, or OpenAI ids. Defaults to those that the registry enables. */
+  models?: readonly AnyModel[]
+  /** Rows of `{ id, input, expected?, category?, tags? }`, or a `dataset` of them. */
+  cases: readonly Row[] | DatasetSource<Row>
+  /** A JSON or YAML file of criteria, which join the `trial` blocks. So do the cases' `expected_properties`. */
+  rubric?: string
+  /** Replies sampled for each case. Defaults to 5, or to as many as `replay` holds. */
+  trials?: number
+  seed?: number
+  /** The share of a cell's trials that may err without failing the run. Defaults to 0. */
+  maxErrorRate?: number
+  /** Requires all prompts to use the same case variables, and to include the named partials. */
+  parity?: boolean | Parity
+  /** Whether single cases that collapse against the baseline `block` the run, as by default, or only `warn`. */
+  onCollapse?: 'block' | 'warn'
+}
+
+export const CONFIG_KEYS = [
+  'prompts',
+  'run',
+  'tools',
+  'maxSteps',
+  'outputSchema',
+  'timeout',
+  'maxCalls',
+  'models',
+  'cases',
+  'rubric',
+  'trials',
+  'seed',
+  'maxErrorRate',
+  'parity',
+  'onCollapse',
+] satisfies (keyof EvalConfig)[]
+
+type Reserved = 'id' | 'caseId' | 'expected' | 'category' | 'tags' | 'history'
+
+/** In a flat row, the columns that are not reserved are the input. */
+export type InputOf<Row> = unknown extends Row
+  ? Untyped
+  : Row extends { input: infer Input }
+    ? Input
+    : Omit<Row, Reserved>
+
+export type ExpectedOf<Row> = unknown extends Row
+  ? Untyped
+  : 'expected' extends keyof Row
+    ? Row['expected' & keyof Row]
+    : undefined
+
+/** A case, with any other fields that its row has. */
+export type TestCase<Row = unknown> = {
+  id: string
+  input: InputOf<Row>
+  expected: ExpectedOf<Row>
+  category?: string
+  tags: string[]
+} & (unknown extends Row ? Record<string, Untyped> : Omit<Row, 'id' | 'input' | 'expected' | 'tags'>)

@@ -1,0 +1,130 @@
+import { dirname, relative } from 'node:path'
+import type { Case } from '../../core/case.js'
+import { sumOf } from '../../core/collections.js'
+import { hash } from '../../core/hash.js'
+import type { InputContext } from '../../core/input-context.js'
+import type { EvalPlan } from '../../core/plan.js'
+import type { Settings } from '../../core/protocol.js'
+import { seededOrder } from '../../core/seeded.js'
+import { loadCases } from '../../inputs/cases/cases.js'
+import { MAX_PLANNED_TRIALS } from '../../inputs/limits.js'
+import { checkParity } from '../../inputs/templates/parity.js'
+import type { CodeOptions } from '../application/application.js'
+import { hasHandlers } from '../application/tools.js'
+import { Models } from '../models/models.js'
+import type { Ports } from '../ports.js'
+import { caseKeys } from '../trial/keys.js'
+import { checkEval, refuseTwins } from './check-eval.js'
+import type { EvalConfig } from './config.js'
+import type { Declarations } from './declared.js'
+import { applyFilters } from './filters.js'
+import { makePlan } from './make-plan.js'
+import { PromptSet } from './prompt-set.js'
+import { type EvalPrompt, loadEvalPrompts, underRun } from './prompts.js'
+
+/** An eval as its file declared it. */
+export interface EvalSource {
+  name: string
+  /** The eval file's absolute path. */
+  path: string
+  config: EvalConfig
+  declared: Declarations
+}
+
+/** An eval that has passed every check, ready for the engine. */
+export interface Experiment {
+  plan: EvalPlan
+  /** In seeded order, so that drift or an early stop hits all prompts alike. */
+  cases: Case[]
+  prompts: PromptSet
+  models: Models
+  declared: Pick<Declarations, 'criteria' | 'pairwise'>
+  /** Only if the user's code makes some of the replies. */
+  code?: CodeOptions
+}
+
+/** Uses an eval for a question of its own: picks among its prompts, and says what the plan must remember. */
+export type Study = (
+  prompts: EvalPrompt[],
+  cases: Case[],
+  context: InputContext,
+) => { prompts: EvalPrompt[]; plan?: Partial<EvalPlan> }
+
+export type Loading = Pick<InputContext, 'read' | 'warnings'> & { matched?: string[] } & (
+    | { state: 'ready'; experiment: Experiment }
+    | { state: 'faulty'; faults: string[] }
+    | { state: 'skipped'; why: string; hint?: string }
+  )
+
+const NAME_THE_PROJECT =
+  'Evals on real models were skipped, since they cost money. Run them with `vitest run --project evals`.'
+
+/** Loads, renders and checks everything, before the eval's first request. */
+export async function loadEval(
+  { name, path, config, declared }: EvalSource,
+  settings: Settings,
+  ports: Pick<Ports, 'defineModel'>,
+  study?: Study,
+): Promise<Loading> {
+  const { root, options } = settings
+  // They speak of the eval's own prompts, which a study replaces.
+  if (study) Object.assign(declared, { gates: [], pairwise: [] })
+  const file = relative(root, path).replaceAll('\\', '/')
+  const context: InputContext = { root, dir: dirname(path), file, faults: [], warnings: [], read: new Set() }
+  const { faults, warnings, read } = context
+
+  const ownPrompts = await loadEvalPrompts(config, context)
+  const allCases = await loadCases(config.cases, context)
+  if (config.rubric !== undefined) {
+    const { rubricCriteria } = await import('./rubric-criteria.js')
+    declared.criteria.push(...(await rubricCriteria(config.rubric, allCases, context)))
+  }
+  checkEval(config, declared, context)
+  const models = new Models(ports, settings, context)
+  const isAllCode = config.run !== undefined || (ownPrompts.length > 0 && ownPrompts.every(({ run }) => run))
+  if (Array.isArray(config.models ?? [])) await models.choose(config.models, isAllCode)
+  const specs = models.own.map(({ spec }) => spec)
+  refuseTwins('models', specs, context)
+  if (config.parity) checkParity(ownPrompts, config.parity, context)
+  const studied = faults.length === 0 ? study?.(ownPrompts, allCases, context) : undefined
+  const allPrompts = underRun(studied?.prompts ?? ownPrompts, config, context)
+
+  const { matched, ...filtered } = applyFilters(options, allPrompts, allCases)
+  const hasCode = hasHandlers(config) || allPrompts.some(({ run }) => run)
+  const runsCode = hasCode || specs.some(({ cacheable }) => !cacheable)
+  const whole: EvalPlan = {
+    ...makePlan({ ...filtered, name, config, declared, models: models.own, runsCode }, settings, context),
+    ...(study && { ...studied?.plan, isStudy: true }),
+  }
+  const planned = allPrompts.length * allCases.length * sumOf(whole.models, ({ trials }) => trials)
+  if (planned > MAX_PLANNED_TRIALS) {
+    faults.push(
+      `${file}: the eval plans ${planned} trials, and the limit is ${MAX_PLANNED_TRIALS}. Use fewer cases or trials.`,
+    )
+    return { state: 'faulty', faults, read, warnings }
+  }
+  const prompts = new PromptSet(allPrompts, allCases, config, context)
+  if (faults.length > 0) return { state: 'faulty', faults, read, warnings }
+
+  const found = { read, warnings, matched }
+  if (filtered.prompts.length === 0 || filtered.cases.length === 0)
+    return { ...found, state: 'skipped', why: `${filtered.filter} leaves nothing of it` }
+  if (!settings.mayPay && !options.dryRun && specs.some(({ kind }) => kind === 'real'))
+    return { ...found, state: 'skipped', why: 'it runs on a real model', hint: NAME_THE_PROJECT }
+
+  const code = hasCode ? { config, caseKeys: caseKeys(allCases) } : undefined
+  const share = shareOf(
+    whole,
+    seededOrder(filtered.cases, whole.seed, ({ id }) => id),
+    settings,
+  )
+  return { ...found, state: 'ready', experiment: { ...share, prompts, models, declared, code } }
+}
+
+function shareOf(whole: EvalPlan, ordered: Case[], { shard }: Settings): Pick<Experiment, 'plan' | 'cases'> {
+  if (!shard) return { plan: whole, cases: ordered }
+  const cases = ordered.filter((_, index) => index % shard.count === shard.index - 1)
+  const ids = new Set(cases.map(({ id }) => id))
+  const planned = whole.cases.filter(({ id }) => ids.has(id))
+  return { plan: { ...whole, cases: planned, shard: { ...shard, whole: hash(whole) } }, cases }
+}

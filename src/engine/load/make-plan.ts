@@ -1,0 +1,110 @@
+import { messageOf } from '../../core/errors.js'
+import { hash } from '../../core/hash.js'
+import type { Case } from '../../core/case.js'
+import { addFault, type InputContext } from '../../core/input-context.js'
+import { planPairs, whyUnpaired } from '../judges/pairwise.js'
+import type { Settings } from '../../core/protocol.js'
+import type { EvalPlan, PlannedCase, PlannedCriterion } from '../../core/plan.js'
+import type { EvalConfig, TestCase } from './config.js'
+import type { Declarations } from './declared.js'
+import type { DeclaredCriterion } from './declared.js'
+import type { Filtered } from './filters.js'
+import { type BoundModel, nameOf } from '../models/models.js'
+
+const DEFAULT_TRIALS = 5
+
+export interface PlanParts extends Omit<Filtered, 'matched'> {
+  name: string
+  config: EvalConfig
+  declared: Declarations
+  models: BoundModel[]
+  runsCode: boolean
+}
+
+export function makePlan(parts: PlanParts, { options, overrides }: Settings, context: InputContext): EvalPlan {
+  const { name, config, declared, models, prompts, cases, filter } = parts
+  const names = models.map(({ spec }) => spec.name)
+  const ownNames = config.models?.map(nameOf) ?? names
+  for (const gate of declared.gates) {
+    const unknown = gate.models?.find((model) => !names.includes(model) && !ownNames.includes(model))
+    if (gate.models?.length === 0 || (unknown !== undefined && config.models)) {
+      context.faults.push(
+        `${context.file}: the gate "${gate.name}" is limited to "${unknown ?? ''}", but the eval's models are ${ownNames.join(', ')}.`,
+      )
+    } else if (gate.models && !gate.models.some((model) => names.includes(model))) {
+      context.warnings.push(`The gate "${gate.name}" did not run: it is limited to ${gate.models.join(', ')}.`)
+    }
+  }
+  const criteria = declared.criteria.map((criterion) => planCriterion(criterion, cases, context, filter !== null))
+  const isIdle = criteria.length > 0 && criteria.every(({ skippedCases }) => skippedCases.length === cases.length)
+  if (isIdle && cases.length > 0 && filter === null && declared.pairwise.length === 0)
+    context.faults.push(`${context.file}: no criterion applies to any case, so the eval would check nothing.`)
+  const promptNames = prompts.map((prompt) => prompt.name)
+  // Under PROMPTS an unknown name may be one that the filter took away.
+  for (const judge of options.prompts || prompts.length === 0 ? [] : declared.pairwise) {
+    const why = whyUnpaired(judge, promptNames)
+    if (why) context.faults.push(`${context.file}: ${why}`)
+  }
+  return {
+    name,
+    file: context.file,
+    seed: overrides.seed ?? config.seed ?? options.seed,
+    prompts: prompts.map((prompt) => ({ name: prompt.name, hash: prompt.hash, source: prompt.source })),
+    models: models.map(({ spec, recordedTrials }) => ({
+      name: spec.name,
+      label: spec.label,
+      id: spec.id,
+      endpoint: spec.endpoint,
+      settings: spec.settings,
+      simulated: spec.kind === 'simulated',
+      trials: overrides.trials ?? config.trials ?? recordedTrials ?? options.trials ?? DEFAULT_TRIALS,
+    })),
+    cases: cases.map(planCase),
+    criteria,
+    gates: declared.gates.flatMap((gate) =>
+      names.filter((model) => gate.models?.includes(model) ?? true).map((model) => ({ name: gate.name, model })),
+    ),
+    pairs: declared.pairwise.flatMap((judge) => planPairs(judge, promptNames)),
+    maxErrorRate: config.maxErrorRate ?? 0,
+    onCollapse: config.onCollapse ?? 'block',
+    runsCode: parts.runsCode,
+    modelsReplaced: overrides.models !== undefined,
+    filter,
+  }
+}
+
+/** A case as blocks see it. */
+export function asTestCase({ row, id, input, expected, category, tags }: Case): TestCase {
+  return { ...row, id, input, expected, category, tags }
+}
+
+function planCase({ id, input, expected, history, category, tags }: Case): PlannedCase {
+  // An inline case can hold a regex or a function, which neither a journal nor another thread can take.
+  const text = JSON.stringify({ input, expected, history }, (_key, value: unknown) =>
+    value instanceof RegExp || typeof value === 'bigint' || typeof value === 'function' ? String(value) : value,
+  )
+  const content = JSON.parse(text) as Pick<PlannedCase, 'input' | 'expected' | 'history'>
+  return { id, hash: hash(content), ...content, category, tags }
+}
+
+function planCriterion(
+  criterion: DeclaredCriterion,
+  cases: Case[],
+  context: InputContext,
+  isFiltered: boolean,
+): PlannedCriterion {
+  const { name, weight = 1, required = false, block, instructions, when } = criterion
+  const skipped = cases.filter((testCase) => {
+    try {
+      const applies: unknown = when === undefined || when(asTestCase(testCase))
+      if (applies instanceof Promise) throw new TypeError('it must not be async.')
+      return !applies
+    } catch (error) {
+      addFault(context, testCase.where, `\`when\` of "${name}" threw: ${messageOf(error)}`)
+      return false
+    }
+  })
+  if (skipped.length === cases.length && !isFiltered)
+    context.warnings.push(`The criterion "${name}" applies to no case.`)
+  return { name, weight, required, manual: !block, instructions, skippedCases: skipped.map(({ id }) => id) }
+}

@@ -1,0 +1,83 @@
+import type { Case } from '../../core/case.js'
+import { UserError } from '../../core/errors.js'
+import { hash } from '../../core/hash.js'
+import { addWarning, type InputContext } from '../../core/input-context.js'
+import type { ModelRequest } from '../../core/messages.js'
+import type { PlannedPrompt } from '../../core/plan.js'
+import { compilePrompt, type Prompt } from '../../inputs/templates/template.js'
+import type { Run } from '../application/run.js'
+import { occurrencesOf } from '../trial/keys.js'
+import type { EvalConfig } from './config.js'
+import { type EvalPrompt, loadExtras, underRun } from './prompts.js'
+
+/** What one prompt asks for one case. */
+export interface Rendering {
+  request: ModelRequest
+  hash: string
+  /** How many earlier cases render alike in this prompt. Each has samples of its own. */
+  occurrence: number
+}
+
+/** An eval's prompts. Their texts are rendered when they are asked for, so a large eval never holds them all. */
+export class PromptSet {
+  private readonly prompts = new Map<string, { prompt: EvalPrompt; occurrences: Map<Case, number> }>()
+  /** Each template's name, by the hash of all its requests. */
+  private readonly twins = new Map<string, string>()
+  private readonly extras: Omit<ModelRequest, 'messages'>
+
+  /** `cases` are all of the eval's, so that a fault shows at once and a filter changes no cache key. */
+  constructor(
+    prompts: EvalPrompt[],
+    private readonly cases: Case[],
+    private readonly config: EvalConfig,
+    private readonly context: InputContext,
+  ) {
+    this.extras = loadExtras(config, prompts, context)
+    for (const prompt of prompts) this.admit(prompt)
+  }
+
+  /** Adds a template that a strategy wrote. Throws if it does not render on every case. */
+  add(name: string, source: string): PlannedPrompt {
+    const { faults } = this.context
+    const [prompt] = underRun([compileVariant(name, source, this.context) ?? []].flat(), this.config, this.context)
+    if (prompt) this.admit(prompt)
+    if (!prompt || faults.length > 0) throw new UserError(faults.splice(0).join('\n'))
+    return { name, hash: prompt.hash, source: prompt.source, isVariant: true }
+  }
+
+  /** The user's function, if it takes the place of the prompt's single request. */
+  runOf(name: string): Run | undefined {
+    return this.prompts.get(name)?.prompt.run
+  }
+
+  render(name: string, testCase: Case): Rendering {
+    const entry = this.prompts.get(name)
+    const request = entry && this.requestOf(entry.prompt, testCase)
+    if (!request) throw new UserError(`The prompt "${name}" does not render for the case ${testCase.id}.`)
+    return { request, hash: hash(request), occurrence: entry.occurrences.get(testCase) ?? 0 }
+  }
+
+  private requestOf(prompt: EvalPrompt, testCase: Case): ModelRequest | undefined {
+    const messages = prompt.render(testCase)
+    return messages && (prompt.run ? { messages } : { messages, ...this.extras })
+  }
+
+  private admit(prompt: EvalPrompt): void {
+    const hashes = new Map(this.cases.map((testCase) => [testCase, hash(this.requestOf(prompt, testCase))]))
+    const repeats = [...occurrencesOf(hashes)].filter(([, occurrence]) => occurrence > 0)
+    this.prompts.set(prompt.name, { prompt, occurrences: new Map(repeats) })
+    // What a function asks cannot be told from what it is given.
+    if (prompt.run) return
+    const whole = hash([...hashes.values()])
+    const twin = this.twins.get(whole)
+    if (twin === undefined) return void this.twins.set(whole, prompt.name)
+    const message = `the prompts "${twin}" and "${prompt.name}" render alike, so they share their replies.`
+    addWarning(this.context, prompt.file, message)
+  }
+}
+
+/** The user did not write a variant, so advice on its wording would only confuse. */
+export function compileVariant(name: string, text: string, context: InputContext): Prompt | undefined {
+  const origin = { text, dir: context.dir, whereIs: (line: number) => `the prompt "${name}", line ${line}` }
+  return compilePrompt(name, context.file, [{ origin }], { ...context, warnings: [] })
+}

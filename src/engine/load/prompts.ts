@@ -1,0 +1,100 @@
+import type { EvalConfig } from './config.js'
+import { messageOf } from '../../core/errors.js'
+import { hash } from '../../core/hash.js'
+import { addFault, type InputContext } from '../../core/input-context.js'
+import { loadPrompts, type Prompt } from '../../inputs/templates/prompts.js'
+import { isSource, type PromptSource } from '../../inputs/sources.js'
+import { isRecord } from '../../core/values.js'
+import type { ModelRequest } from '../../core/messages.js'
+import type { Run } from '../application/run.js'
+import { checkCount, requestExtras } from '../application/tools.js'
+
+/** What an eval compares: a template, the user's function, or a function that is given a template. */
+export interface EvalPrompt extends Prompt {
+  run?: Run
+}
+
+/** The name of an eval's only function, when no prompt names it. */
+const LONE_NAME = 'run'
+
+/** A lone `run` is not yet joined to the templates, so that they can still be edited as text. */
+export async function loadEvalPrompts({ prompts, run }: EvalConfig, context: InputContext): Promise<EvalPrompt[]> {
+  const fault = (message: string): [] => (addFault(context, context.file, message), [])
+  if (run === undefined || typeof run === 'function') {
+    if (prompts !== undefined) return fromPrompts(prompts, context)
+    return run
+      ? [implemented(LONE_NAME, run, context)]
+      : fault('the eval has nothing to ask. Give it `prompts` or `run`.')
+  }
+  const entries = isRecord(run) ? Object.entries(run) : []
+  if (entries.length === 0 || entries.some(([, one]) => typeof one !== 'function'))
+    return fault('`run` must be a function, or a record of names to functions.')
+  const templates = prompts === undefined ? [] : await fromPrompts(prompts, context)
+  if (templates.length > 1 || templates[0]?.run)
+    return fault('both `run` and `prompts` hold things to compare. Keep one function, or one prompt.')
+  return entries.map(([name, one]) => implemented(name, one, context, templates[0]))
+}
+
+/** Gives the templates to a lone `run`. */
+export function underRun(prompts: EvalPrompt[], { run }: EvalConfig, context: InputContext): EvalPrompt[] {
+  if (typeof run !== 'function') return prompts
+  return prompts.map((prompt) => (prompt.run ? prompt : implemented(prompt.name, run, context, prompt)))
+}
+
+async function fromPrompts(prompts: NonNullable<EvalConfig['prompts']>, context: InputContext): Promise<EvalPrompt[]> {
+  const entries = isRecord(prompts) && !isSource(prompts, 'folder') ? Object.entries(prompts) : []
+  const sources = entries.filter(([, source]) => typeof source !== 'function')
+  if (sources.length === entries.length) return loadPrompts(prompts as Record<string, PromptSource>, context)
+  const templates =
+    sources.length > 0 ? await loadPrompts(Object.fromEntries(sources) as Record<string, PromptSource>, context) : []
+  return entries.flatMap(([name, source]) =>
+    typeof source === 'function'
+      ? implemented(name, source as Run, context)
+      : templates.filter((prompt) => prompt.name === name),
+  )
+}
+
+function implemented(name: string, run: Run, context: InputContext, template?: Prompt): EvalPrompt {
+  // A function's own text is not stored, since it can hold a key.
+  const version = hash([template?.hash, String(run)])
+  // The function gets the input too, so its template may well be the same for every case.
+  const needless = context.warnings.findIndex((text) => text.includes(`"${template?.name}" uses no case variable`))
+  if (template && needless >= 0) context.warnings.splice(needless, 1)
+  return {
+    file: context.file,
+    variables: ['input'],
+    partials: [],
+    render: ({ input, history = [] }) => [
+      ...history,
+      { role: 'user', content: typeof input === 'string' ? input : textOf(input) },
+    ],
+    ...template,
+    name,
+    source: template?.source ?? `(function ${version.slice(0, 8)})`,
+    hash: version,
+    run,
+  }
+}
+
+function textOf(input: unknown): string {
+  return JSON.stringify(input, (_key, value: unknown) => (typeof value === 'bigint' ? String(value) : value)) ?? ''
+}
+
+/** Checks the eval's options for tools and code, and gives what they add to each template's request. */
+export function loadExtras(
+  config: EvalConfig,
+  prompts: EvalPrompt[],
+  context: InputContext,
+): Omit<ModelRequest, 'messages'> {
+  const unused = (['tools', 'maxSteps', 'outputSchema'] as const).find((option) => config[option] !== undefined)
+  if (unused && prompts.length > 0 && prompts.every(({ run }) => run))
+    addFault(context, context.file, `\`${unused}\` has no effect beside \`run\`. Give it to ask() as an option.`)
+  try {
+    checkCount('timeout', config.timeout)
+    checkCount('maxCalls', config.maxCalls)
+    return requestExtras(config)
+  } catch (error) {
+    addFault(context, context.file, messageOf(error))
+    return {}
+  }
+}

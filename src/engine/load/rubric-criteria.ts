@@ -1,0 +1,83 @@
+import type { Case } from '../../core/case.js'
+import { addFault, type InputContext } from '../../core/input-context.js'
+import { shownReply } from '../../core/judging.js'
+import { quoted } from '../../core/values.js'
+import type { Grade } from '../../graders/grade.js'
+import type { Criterion } from '../../inputs/rubric/criterion.js'
+import { boundedTest, toRegExp } from '../../inputs/rubric/regex.js'
+import { loadRubric, type Rubric } from '../../inputs/rubric/rubric.js'
+import { judge } from '../judges/judge.js'
+import { runningBlock } from '../trial/running-block.js'
+import type { CriterionBlock, DeclaredCriterion } from './declared.js'
+
+/** A rubric file and the cases' expected properties, as if each had been declared with `trial`. */
+export async function rubricCriteria(path: unknown, cases: Case[], ctx: InputContext): Promise<DeclaredCriterion[]> {
+  if (typeof path !== 'string') {
+    addFault(ctx, ctx.file, '`rubric` is not a path. Name a JSON or YAML file, as a text.')
+    return []
+  }
+  const rubric = await loadRubric(path, cases, ctx)
+  return [...rubric.criteria.map((one) => ({ ...headOf(one), block: blockOf(one) })), ...propertyCriteria(rubric)]
+}
+
+/** Properties of one name are one criterion, with each case's own check. One that cannot share it gets the case's id. */
+function propertyCriteria({ criteria, properties }: Rubric): DeclaredCriterion[] {
+  const taken = new Set(criteria.map(({ name }) => name))
+  const shared = new Map<string, { head: DeclaredCriterion; blocks: Map<string, CriterionBlock | undefined> }>()
+  // By id, so that moving a row renames nothing.
+  for (const id of [...properties.keys()].sort()) {
+    for (const property of properties.get(id) ?? []) {
+      const head = headOf(property)
+      const key = JSON.stringify([head, property.type === 'manual'])
+      if (!shared.has(key)) {
+        shared.set(key, {
+          head: { ...head, name: taken.has(head.name) ? `${head.name} (${id})` : head.name },
+          blocks: new Map(),
+        })
+      }
+      taken.add(head.name)
+      shared.get(key)?.blocks.set(id, blockOf(property))
+    }
+  }
+  return [...shared.values()].map(({ head, blocks }) => ({
+    ...head,
+    when: ({ id }) => blocks.has(id),
+    block: [...blocks.values()].some(Boolean) ? (context) => blocks.get(context.testCase.id)?.(context) : undefined,
+  }))
+}
+
+function headOf(criterion: Criterion): DeclaredCriterion {
+  const { name, weight, required } = criterion
+  const instructions = criterion.type === 'manual' ? (criterion.instructions ?? criterion.description) : undefined
+  return { name, weight, required, instructions }
+}
+
+function blockOf(criterion: Criterion): CriterionBlock | undefined {
+  switch (criterion.type) {
+    case 'manual':
+      return undefined
+    case 'contains':
+      return ({ reply }) => gradeNeedles(reply.text, criterion.needles, criterion.ignoreCase)
+    case 'regex': {
+      const pattern = toRegExp(criterion.pattern, criterion.flags)
+      const matches = boundedTest(pattern, criterion)
+      return ({ reply }) => (matches(reply.text) ? 1 : { score: 0, reason: `Nothing matches ${String(pattern)}.` })
+    }
+    case 'judge': {
+      const own = judge({ criteria: criterion.criteria, model: criterion.model })
+      return ({ reply }) => runningBlock.getStore()?.consult(own, shownReply(reply))
+    }
+  }
+}
+
+function gradeNeedles(text: string, needles: string[], ignoreCase = false): Grade {
+  // A no-break space, as in text that was copied from a page, looks like any other.
+  const comparable = (one: string): string =>
+    (ignoreCase ? one.toLowerCase() : one).normalize().replace(/[\u00a0\u202f]/g, ' ')
+  const reply = comparable(text)
+  const missing = needles.filter((needle) => !reply.includes(comparable(needle)))
+  return {
+    score: (needles.length - missing.length) / needles.length,
+    reason: missing.length > 0 ? `The reply lacks ${quoted(missing)}.` : '',
+  }
+}

@@ -1,0 +1,118 @@
+import { dirname } from 'node:path'
+import { UserError } from '../../core/errors.js'
+import type { InputContext } from '../../core/input-context.js'
+import { type AnyModel, identityOf, type Model, type ReadyModel } from '../../core/model.js'
+import type { Settings } from '../../core/protocol.js'
+import { loadRegistry, type RegistryEntry } from '../../inputs/registry.js'
+import { aiSdk, isAiSdkModel } from '../../providers/ai-sdk.js'
+import { specFaults } from '../../providers/check-options.js'
+import { commandModel } from '../../providers/command.js'
+import { openai, openaiModel } from '../../providers/openai.js'
+import type { Ports } from '../ports.js'
+
+/** A model that the broker has been told of. */
+export interface BoundModel extends ReadyModel {
+  number: number
+  /** From `identityOf`. */
+  identity: string
+}
+
+/** What results call a model. */
+export function nameOf(model: AnyModel): string {
+  return typeof model === 'string' ? model : isAiSdkModel(model) ? model.modelId : model.name
+}
+
+/** Real, since code that is given no model may well pay for one by itself. */
+const STAND_IN: Model = {
+  name: 'app',
+  load: () => ({
+    spec: { name: 'app', id: 'app', endpoint: 'none', settings: {}, kind: 'real', cacheable: false, limits: {} },
+    isStandIn: true,
+  }),
+}
+
+/** Turns one eval's names and models into models that can be asked. */
+export class Models {
+  /** The models of the eval's cells, once they are chosen. */
+  own: BoundModel[] = []
+  private entries: Promise<Map<string, RegistryEntry>> | undefined
+
+  constructor(
+    private readonly ports: Pick<Ports, 'defineModel'>,
+    readonly settings: Settings,
+    private readonly context: InputContext,
+  ) {}
+
+  /** MODELS replaces the eval's own, and may name some of them. */
+  async choose(own: readonly AnyModel[] | undefined, mayHaveNone: boolean): Promise<void> {
+    const { overrides, options } = this.settings
+    const chosen: AnyModel[] = overrides.models
+      ? overrides.models.map((name) => own?.find((model) => nameOf(model) === name) ?? name)
+      : await this.enabled(own ?? options.models)
+    if (chosen.length === 0 && mayHaveNone && !own?.length) chosen.push(STAND_IN)
+    if (chosen.length === 0) {
+      this.context.faults.push(
+        `${this.context.file}: the eval has no model. Give it \`models\`, set PROMPTBENCH_MODELS, or enable one in the registry.`,
+      )
+    }
+    this.own = await Promise.all(chosen.map((model) => this.bind(model)))
+  }
+
+  /** For a model that shows only while the eval runs, such as a judge's. Throws its faults. */
+  async bindLate(model: AnyModel): Promise<BoundModel> {
+    const { faults } = this.context
+    const bound = await this.bind(model)
+    if (faults.length > 0) throw new UserError(faults.splice(0).join('\n'))
+    return bound
+  }
+
+  private async bind(model: AnyModel): Promise<BoundModel> {
+    const ready = await (
+      typeof model === 'string' ? await this.lookUp(model) : isAiSdkModel(model) ? aiSdk(model) : model
+    ).load(this.context)
+    for (const fault of specFaults(ready.spec))
+      this.context.faults.push(`${this.context.file}: the model ${ready.spec.name} ${fault}`)
+    // Settings cross threads and are stored, so they are taken as JSON.
+    const spec = { ...ready.spec, settings: JSON.parse(JSON.stringify(ready.spec.settings)) as Record<string, unknown> }
+    return {
+      ...ready,
+      spec,
+      number: this.ports.defineModel(spec),
+      identity: identityOf(spec),
+    }
+  }
+
+  /** The registry's entry for a model id at a URL. */
+  async entryFor(id: string, url: string): Promise<RegistryEntry | undefined> {
+    const entries = [...(await this.registry()).values()].filter(({ model }) => model === id)
+    return entries.find(({ baseURL }) => baseURL && url.startsWith(baseURL)) ?? entries.find(({ baseURL }) => !baseURL)
+  }
+
+  private async enabled(models: readonly AnyModel[] | undefined): Promise<AnyModel[]> {
+    if (models?.every((model) => typeof model !== 'string')) return [...models]
+    const entries = await this.registry()
+    if (!models) return [...entries].filter(([, entry]) => entry.enabled).map(([name]) => name)
+    return models.filter((model) => {
+      if (typeof model !== 'string' || entries.get(model)?.enabled !== false) return true
+      this.context.warnings.push(`${model} was left out: the registry has it as \`enabled: false\`.`)
+      return false
+    })
+  }
+
+  private async lookUp(name: string): Promise<Model> {
+    const entry = (await this.registry()).get(name)
+    if (!entry) return openai(name)
+    const { model, label, apiKeyEnv, baseURL, api, price, settings, requestsPerMinute, tokensPerMinute, timeoutMs } =
+      entry
+    const limits = { requestsPerMinute, tokensPerMinute, timeoutMs }
+    if (entry.command) {
+      const dir = dirname(this.settings.registry)
+      return commandModel(entry.command, { ...limits, name, cacheKey: entry.cacheKey }, { label, dir })
+    }
+    return openaiModel(model, { ...settings, ...limits, name, baseURL, api, price }, { label, apiKeyEnv })
+  }
+
+  private registry(): Promise<Map<string, RegistryEntry>> {
+    return (this.entries ??= loadRegistry(this.settings.registry, this.context))
+  }
+}

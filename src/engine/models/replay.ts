@@ -1,0 +1,35 @@
+import { parse } from 'node:path'
+import { loadRecordings } from '../../inputs/cases/recordings.js'
+import type { Model } from '../../core/model.js'
+
+/** Recorded replies, as JSONL rows of `{ prompt, case, text, trial? }`. A row serves one trial. */
+export function replay(path: string, options: { /** Defaults to the file's stem. */ name?: string } = {}): Model {
+  const name = options.name ?? parse(path).name
+  return {
+    name,
+    async load(context) {
+      const recordings = await loadRecordings(path, context)
+      return {
+        spec: {
+          name,
+          id: name,
+          endpoint: 'replay',
+          settings: { recording: recordings.hash },
+          kind: 'recorded',
+          cacheable: false,
+          limits: {},
+        },
+        recordedTrials: recordings.trials,
+        async provider(_request, { scene }) {
+          if (!scene) throw new Error(`${path} holds replies to prompts, so it cannot be a judge.`)
+          const row = recordings.get(scene.prompt, scene.testCase.id, scene.trial)
+          if (!row)
+            throw new Error(
+              `${path} has no row for this trial. Record one, or lower \`trials\`: a row is never used twice.`,
+            )
+          return { text: row.text, outcome: row.outcome ?? 'answered', usage: null, latencyMs: null }
+        },
+      }
+    },
+  }
+}

@@ -1,0 +1,132 @@
+import type { Batch } from '../core/round.js'
+import type { TrialListener } from './engine.js'
+import { type ActivePair, type Entry, judgePairs } from './judges/pair-judging.js'
+import type { DeclaredCriterion } from './load/declared.js'
+import type { Experiment } from './load/load-eval.js'
+import type { BoundModel } from './models/models.js'
+import { TrialCalls } from './trial/calls.js'
+import { type Assignment, runTrial, type TrialServices } from './trial/run-trial.js'
+
+/** Lets a bounded number of trials be open, so that a huge eval holds only a few replies at a time. */
+class Window {
+  private open = 0
+  private wake: (() => void) | undefined
+
+  constructor(private readonly size: number) {}
+
+  async room(): Promise<void> {
+    while (this.open >= this.size) await new Promise<void>((resolve) => (this.wake = resolve))
+  }
+
+  async hold<T>(work: Promise<T>, trials = 1): Promise<T> {
+    this.open += trials
+    try {
+      return await work
+    } finally {
+      this.open -= trials
+      this.wake?.()
+    }
+  }
+}
+
+/** Runs the batches of an eval's rounds, case by case. */
+export class RoundRunner {
+  private readonly criteria: { criterion: DeclaredCriterion; skipped: Set<string> }[]
+  private readonly journaled = new Set<string>()
+
+  constructor(
+    private readonly experiment: Experiment,
+    private readonly services: TrialServices,
+    private readonly pairs: ActivePair[],
+  ) {
+    const { declared, plan } = experiment
+    this.criteria = declared.criteria.map((criterion, index) => ({
+      criterion,
+      skipped: new Set(plan.criteria[index]?.skippedCases),
+    }))
+  }
+
+  /** Each model has its own window, so that a slow one does not hold back the others. */
+  async run(batches: readonly Batch[], listener: TrialListener): Promise<void> {
+    await Promise.all(this.experiment.models.own.map((model) => this.runModel(batches, model, listener)))
+  }
+
+  private async runModel(batches: readonly Batch[], model: BoundModel, listener: TrialListener): Promise<void> {
+    const { experiment, services, pairs } = this
+    // Twice the concurrency, so that requests are waiting while replies are graded.
+    const window = new Window(Math.max(2 * experiment.models.settings.options.concurrency, 32))
+    const open = new Set<Promise<unknown>>()
+    for (const assignments of assignmentsByCase(experiment, batches, model)) {
+      for (const assignment of assignments) this.journalRendering(assignment)
+      const end = Math.max(...assignments.map(({ trials }) => trials[1]))
+      for (let trial = 0; trial < end; trial++) {
+        const due = assignments.filter(({ trials: [from, to] }) => from <= trial && trial < to)
+        await window.room()
+        const entries = due.map((assignment) => this.runOne(assignment, trial, listener))
+        // Replies that are to be compared keep their room until the last pair is judged.
+        const work: Promise<unknown> =
+          pairs.length > 0
+            ? window.hold(
+                Promise.all(entries).then((all) => judgePairs(services, pairs, all)),
+                due.length,
+              )
+            : Promise.all(entries.map((entry) => window.hold(entry)))
+        open.add(work)
+        work.then(
+          () => open.delete(work),
+          () => {},
+        )
+      }
+    }
+    await Promise.all(open)
+  }
+
+  private async runOne(assignment: Assignment, trial: number, listener: TrialListener): Promise<Entry> {
+    const { ports } = this.services
+    const { name, seed } = this.experiment.plan
+    const { prompt, model, testCase, rendering } = assignment
+    const id = { eval: name, prompt, model: model.spec.name, case: testCase.id, trial }
+    const calls = new TrialCalls(ports, id, testCase, rendering, seed)
+    const criteria = this.criteria.flatMap(({ criterion, skipped }) => (skipped.has(testCase.id) ? [] : criterion))
+    const finished = await runTrial(this.services, assignment, calls, criteria)
+    if (finished) ports.record(finished.record)
+    listener(id, finished)
+    return { calls, reply: finished?.reply }
+  }
+
+  private journalRendering({ prompt, testCase, rendering }: Assignment): void {
+    const key = `${prompt}\0${testCase.id}`
+    if (this.journaled.has(key)) return
+    this.journaled.add(key)
+    const { messages } = rendering.request
+    this.services.ports.record({
+      type: 'rendered',
+      eval: this.experiment.plan.name,
+      prompt,
+      case: testCase.id,
+      messages,
+    })
+  }
+}
+
+/** What the batches ask of one model, a case at a time. Each case is rendered when it is reached. */
+export function* assignmentsByCase(
+  { cases, prompts }: Experiment,
+  batches: readonly Batch[],
+  model: BoundModel,
+): Generator<Assignment[]> {
+  const own = batches
+    .filter((batch) => batch.model === model.spec.name)
+    .map((batch) => ({ ...batch, ids: batch.cases && new Set(batch.cases) }))
+  for (const testCase of cases) {
+    const due = own.filter(({ ids }) => ids?.has(testCase.id) ?? true)
+    if (due.length === 0) continue
+    yield due.map(({ prompt, trials }) => ({
+      prompt,
+      model,
+      testCase,
+      trials,
+      rendering: prompts.render(prompt, testCase),
+    }))
+  }
+}

@@ -1,0 +1,11 @@
+import { plannedBatches, type Round } from '../../core/round.js'
+import type { EvalData } from '../../core/run-data.js'
+
+/**
+ * Chooses an eval's next trials from its rounds and scores so far. It is pure, and is asked only when every trial of
+ * the round before is in, so a run's rounds follow from its scores and its seed.
+ */
+export type Strategy = (soFar: EvalData) => Round
+
+/** Every planned trial, at once. */
+export const grid: Strategy = ({ plan }) => ({ strategy: 'grid', batches: plannedBatches(plan), isLast: true })

@@ -1,0 +1,130 @@
+import type { Case } from '../../core/case.js'
+import { UserError } from '../../core/errors.js'
+import { hash } from '../../core/hash.js'
+import type { ModelRequest, Usage } from '../../core/messages.js'
+import type { Answer, ReplyFacts, TrialId } from '../../core/records.js'
+import type { Rendering } from '../load/prompt-set.js'
+import type { BoundModel } from '../models/models.js'
+import type { LocalAttempt, Ports } from '../ports.js'
+import { type SampleIndex, sampleKey, sampleNumber } from './keys.js'
+
+/** The run stopped before this call was made. The trial has no result, and is left for a resume. */
+export class NotRun extends Error {
+  override message = 'The run has stopped.'
+}
+
+/** A call that got no answer. */
+export class CallFailed extends UserError {
+  constructor(
+    reason: string,
+    /** Only this request failed, and the model still takes others. */
+    readonly isIsolated: boolean,
+  ) {
+    super(reason)
+  }
+}
+
+/** A block needs a judge, and judges are off. Its criterion is left out of the score. */
+export class JudgesOff extends Error {}
+
+/** The model calls of one trial. */
+export class TrialCalls {
+  /** In the order of asking, which is the same on every run. A call that failed is taken out. */
+  private readonly made: { kind: string; repeat: number; answer?: Answer; isNew?: boolean }[] = []
+  private firstRequestHash: string | undefined
+
+  constructor(
+    private readonly ports: Pick<Ports, 'ask' | 'discard'>,
+    readonly id: TrialId,
+    private readonly testCase: Case,
+    private readonly rendering: Rendering,
+    private readonly seed: number,
+  ) {}
+
+  /**
+   * A call that makes the reply. The same request made again in this trial is another sample, unless the first failed.
+   * `ownHash` stands for the request in the cache key, and must tell the cases apart by itself.
+   */
+  async askCandidate(model: BoundModel, request: ModelRequest, ownHash?: string): Promise<Answer> {
+    const isRendered = request === this.rendering.request
+    const requestHash = ownHash ?? (isRendered ? this.rendering.hash : hash(request))
+    this.firstRequestHash ??= requestHash
+    const call = { kind: model.identity + requestHash, repeat: 0 }
+    const taken = this.made.filter(({ kind }) => kind === call.kind).map(({ repeat }) => repeat)
+    while (taken.includes(call.repeat)) call.repeat++
+    this.made.push(call)
+    const index: SampleIndex = [this.id.trial, ownHash ? 0 : this.rendering.occurrence, call.repeat]
+    try {
+      const { answer, isNew } = await this.ask('candidate', model, request, requestHash, index)
+      return Object.assign(call, { answer, isNew }).answer
+    } catch (error) {
+      this.made.splice(this.made.indexOf(call), 1)
+      throw error
+    }
+  }
+
+  /** Equal requests share a verdict, whichever trial they come from. `attempt` asks for another. */
+  async askJudge(
+    model: BoundModel,
+    request: ModelRequest,
+    attempt: number,
+  ): Promise<{ answer: Answer; discard(): void }> {
+    const { answer, key } = await this.ask('judge', model, request, hash(request), [0, 0, attempt])
+    return { answer, discard: () => this.ports.discard(key) }
+  }
+
+  answers(): Answer[] {
+    return this.made.flatMap(({ answer }) => answer ?? [])
+  }
+
+  /** Of the candidate calls. */
+  measures(): Pick<ReplyFacts, 'usage' | 'latencyMs' | 'costUsd' | 'cached' | 'requestHash'> {
+    return {
+      requestHash: this.firstRequestHash ?? this.rendering.hash,
+      ...addUp(this.answers()),
+      cached: this.made.length > 0 && this.made.every(({ isNew }) => !isNew),
+    }
+  }
+
+  private async ask(
+    role: 'candidate' | 'judge',
+    model: BoundModel,
+    request: ModelRequest,
+    requestHash: string,
+    index: SampleIndex,
+  ): Promise<{ answer: Answer; key: string; isNew: boolean }> {
+    const { id, testCase, seed } = this
+    const key = sampleKey(model, requestHash, index, id)
+    const sample = sampleNumber(index)
+    const scene = role === 'candidate' ? { prompt: id.prompt, testCase, trial: id.trial } : undefined
+    const { provider } = model
+    const local: LocalAttempt | undefined =
+      provider && ((attempt) => provider(request, { ...attempt, sample, seed, scene }))
+    const call = { key, trial: id, role, request, isRendered: request === this.rendering.request, sample }
+    const result = await this.ports.ask(model.number, call, local)
+    if (result.state === 'not-run') throw new NotRun()
+    if (result.state === 'error') throw new CallFailed(result.reason, result.isIsolated ?? false)
+    return { answer: result.answer, key, isNew: result.source === 'sent' || result.source === 'recording' }
+  }
+}
+
+/** One unknown part makes its sum unknown. */
+export function addUp(answers: Answer[]): Pick<Answer, 'usage' | 'latencyMs' | 'costUsd'> {
+  const sum = (values: (number | null)[]): number | null =>
+    values.length === 0
+      ? null
+      : values.reduce((total, value) => (total === null || value === null ? null : total + value))
+  return {
+    usage: addUsage(answers.map((answer) => answer.usage)),
+    latencyMs: sum(answers.map((answer) => answer.latencyMs)),
+    costUsd: sum(answers.map((answer) => answer.costUsd)),
+  }
+}
+
+function addUsage(usages: (Usage | null)[]): Usage | null {
+  const [first = null, ...rest] = usages
+  if (!first || rest.includes(null)) return null
+  const total = { ...first }
+  for (const usage of rest) for (const key of Object.keys(total) as (keyof Usage)[]) total[key] += usage?.[key] ?? 0
+  return total
+}

@@ -1,0 +1,42 @@
+import type { Case } from '../../core/case.js'
+import { hash } from '../../core/hash.js'
+import type { TrialId } from '../../core/records.js'
+import type { BoundModel } from '../models/models.js'
+
+/** Tells the samples of one request apart: the trial, the case's occurrence, and repeats within the trial. */
+export type SampleIndex = [trial: number, occurrence: number, repeat: number]
+
+/** Stored caches and journals are found by this, so it must never change. */
+export function sampleKey(model: BoundModel, requestHash: string, index: SampleIndex, trial: TrialId): string {
+  // What cannot be cached is not shared between trials either: a function may read the case or the prompt's name.
+  const owner = model.spec.cacheable
+    ? ''
+    : JSON.stringify([trial.eval, trial.prompt, trial.model, trial.case, trial.trial])
+  return hash(`${model.identity}:${requestHash}:${index.join(':')}:${owner}`)
+}
+
+/** One number for a server's seed. The primes keep the three parts from meeting in any real run. */
+export function sampleNumber([trial, occurrence, repeat]: SampleIndex): number {
+  return (trial + occurrence * 10_007 + repeat * 100_000_007) % 2 ** 30
+}
+
+/** Tells cases apart by what code is given of them, so that a new id or `expected` changes no cache key. */
+export function caseKeys(cases: Case[]): Map<Case, string> {
+  const contents = new Map(cases.map((testCase) => [testCase, hash([testCase.input, testCase.history])]))
+  const occurrences = occurrencesOf(contents)
+  return new Map(cases.map((testCase) => [testCase, `${contents.get(testCase)}:${occurrences.get(testCase)}`]))
+}
+
+/** For each case, how many before it have its hash. They are counted by id, so that moving a row changes nothing. */
+export function occurrencesOf(hashes: Map<Case, string>): Map<Case, number> {
+  const seen = new Map<string, number>()
+  return new Map(
+    [...hashes]
+      .sort(([a], [b]) => (a.id < b.id ? -1 : 1))
+      .map(([testCase, content]) => {
+        const occurrence = seen.get(content) ?? 0
+        seen.set(content, occurrence + 1)
+        return [testCase, occurrence]
+      }),
+  )
+}

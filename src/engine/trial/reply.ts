@@ -1,0 +1,53 @@
+import type { Outcome, ToolCall, Usage } from '../../core/messages.js'
+import { describeIssue, type StandardSchema } from '../../core/standard-schema.js'
+import type { Untyped } from '../../core/untyped.js'
+import { findJson } from '../../graders/json.js'
+
+/** One sampled reply. */
+export interface Reply<Value = Untyped> {
+  /** The answer, without a model's thinking. */
+  readonly text: string
+  /** What `run` returned; otherwise the text. */
+  readonly value: Value
+  readonly outcome: Outcome
+  /** The tools that the model asked for, in order. */
+  readonly toolCalls: ToolCall[]
+  /** `null` when the provider did not say. */
+  readonly usage: Usage | null
+  /** Without queueing or backoff. A cached reply keeps its own. */
+  readonly latencyMs: number | null
+  /** At list price; `null` when that is unknown. */
+  readonly costUsd: number | null
+  /** The JSON in the reply: bare, fenced or amid prose. If there is none that fits the schema, the block scores 0. */
+  json<T = Untyped>(this: void, schema?: StandardSchema<T>): T
+}
+
+export function makeReply(parts: Omit<Reply, 'json' | 'toolCalls'> & { toolCalls?: ToolCall[] }): Reply {
+  const { text, value, outcome, toolCalls = [], usage, latencyMs, costUsd } = parts
+  return Object.freeze({
+    text,
+    value,
+    outcome,
+    toolCalls,
+    usage,
+    latencyMs,
+    costUsd,
+    json: (schema) => jsonIn(text, schema),
+  } satisfies Reply)
+}
+
+/** The reply's own shortcoming, so it scores 0 like a failed assertion. */
+class ReplyFault extends Error {
+  override name = 'AssertionError'
+}
+
+function jsonIn<T>(text: string, schema: StandardSchema<T> | undefined): T {
+  const found = findJson(text)
+  if (!found) throw new ReplyFault('The reply holds no JSON.')
+  if (!schema) return found.value as T
+  const result = schema['~standard'].validate(found.value)
+  if (result instanceof Promise) throw new TypeError('reply.json() cannot wait for an async schema.')
+  if (!result.issues) return result.value
+  const issues = result.issues.map((issue) => describeIssue(issue))
+  throw new ReplyFault(`The reply's JSON does not fit the schema: ${issues.join('; ')}`)
+}

@@ -1,0 +1,94 @@
+import type { Case } from '../../core/case.js'
+import { messageOf } from '../../core/errors.js'
+import { hash } from '../../core/hash.js'
+import type { ToolCall } from '../../core/messages.js'
+import type { ReplyFacts, TrialRecord } from '../../core/records.js'
+import type { Batch } from '../../core/round.js'
+import { Application } from '../application/application.js'
+import { Panel } from '../judges/panel.js'
+import type { DeclaredCriterion } from '../load/declared.js'
+import { asTestCase } from '../load/make-plan.js'
+import type { Rendering } from '../load/prompt-set.js'
+import type { BoundModel } from '../models/models.js'
+import type { Ports } from '../ports.js'
+import { Block } from './block.js'
+import { NotRun, TrialCalls } from './calls.js'
+import { makeReply, type Reply } from './reply.js'
+
+/** Trials of one prompt on one model and one case. */
+export interface Assignment extends Pick<Batch, 'prompt' | 'trials'> {
+  model: BoundModel
+  testCase: Case
+  rendering: Rendering
+}
+
+/** What the trials of one eval share. */
+export interface TrialServices {
+  ports: Ports
+  panel: Panel
+  /** Only if the user's code makes some of the replies. */
+  application?: Application
+}
+
+export interface FinishedTrial {
+  record: TrialRecord
+  reply?: Reply
+  /** What was thrown, if the trial or a criterion erred. */
+  error?: unknown
+}
+
+/** Samples one reply and grades it. Gives nothing if the run stopped first. */
+export async function runTrial(
+  { panel, application }: TrialServices,
+  assignment: Assignment,
+  calls: TrialCalls,
+  criteria: DeclaredCriterion[],
+): Promise<FinishedTrial | undefined> {
+  const { id } = calls
+  try {
+    const { reply, facts } = await sample(application, assignment, calls)
+    const testCase = asTestCase(assignment.testCase)
+    const context = { reply, testCase, input: testCase.input, expected: testCase.expected }
+    const blocks = criteria.map((criterion) => new Block(criterion, context, calls, panel))
+    const results = await Promise.all(blocks.map((block) => block.run()))
+    return {
+      record: {
+        type: 'trial',
+        ...id,
+        state: 'graded',
+        reply: facts,
+        criteria: results,
+      },
+      reply,
+      error: blocks.find((block) => block.error !== undefined)?.error,
+    }
+  } catch (error) {
+    return error instanceof NotRun
+      ? undefined
+      : { record: { type: 'trial', ...id, state: 'error', reason: messageOf(error) }, error }
+  }
+}
+
+async function sample(
+  application: Application | undefined,
+  assignment: Assignment,
+  calls: TrialCalls,
+): Promise<{ reply: Reply; facts: ReplyFacts }> {
+  const made = application?.reply(assignment, calls)
+  if (made) {
+    const reply = await made
+    const { text, outcome, latencyMs, toolCalls } = reply
+    return { reply, facts: { hash: hashOf(text, toolCalls), outcome, ...calls.measures(), latencyMs, text, toolCalls } }
+  }
+  const { text, outcome, toolCalls } = await calls.askCandidate(assignment.model, assignment.rendering.request)
+  const measures = calls.measures()
+  return {
+    reply: makeReply({ text, value: text, outcome, toolCalls, ...measures }),
+    facts: { hash: hashOf(text, toolCalls), outcome, ...measures },
+  }
+}
+
+/** Replies that differ only in their tool calls must not share a label. The calls' ids differ every time. */
+function hashOf(text: string, toolCalls: ToolCall[] = []): string {
+  return hash(toolCalls.length > 0 ? [text, toolCalls.map((call) => [call.name, call.arguments])] : text)
+}

@@ -1,0 +1,175 @@
+import { join } from 'node:path'
+import type { MessagePort } from 'node:worker_threads'
+import { checksOf } from '../analysis/status.js'
+import { Cache } from '../broker/cache.js'
+import { estimate } from '../broker/estimate.js'
+import { tariffOf } from '../broker/pricing.js'
+import { unpricedUnderCap } from '../broker/route.js'
+import type { AbRequest } from '../core/ab-plan.js'
+import type { Call, CallResult, PlannedCall } from '../core/call.js'
+import { Channel } from '../core/channel.js'
+import { messageOf } from '../core/errors.js'
+import { ProviderError } from '../core/failure.js'
+import type { BrokerProvider } from '../core/messages.js'
+import type { ModelSpec } from '../core/model.js'
+import type { EvalPlan } from '../core/plan.js'
+import type { Conclusion, HostApi, Preparation, Settings, WorkerApi } from '../core/protocol.js'
+import type { BaselineChoice, JournalRecord, Label } from '../core/records.js'
+import { cacheDir } from '../store/folders.js'
+import { labelsFile, readLabels } from '../store/labels.js'
+import { chooseBaseline, updateBaseline } from './baseline-steps.js'
+import { mismatches } from './job.js'
+import type { Session } from './session.js'
+
+/** Puts a host at this end of a worker's port. */
+export function serve(session: Session, port: MessagePort, onCall: () => void): void {
+  const host = new Host(session, {
+    onCall,
+    attempt: (local) => channel.ask('attempt', local),
+    abort: (local) => channel.tell('abort', local),
+  })
+  const channel: Channel<WorkerApi> = new Channel(port, host)
+}
+
+/** The worker's end of the line, for models that are functions there. */
+export interface WorkerLine extends WorkerApi {
+  /** Hears of each call, which shows that the worker's file has loaded. */
+  onCall(): void
+}
+
+/** Serves one worker thread from the main process. */
+export class Host implements HostApi {
+  private readonly models = new Map<number, ModelSpec>()
+  private readonly prepared = new Map<string, { baseline: BaselineChoice | null; labels: Label[] }>()
+
+  constructor(
+    private readonly session: Session,
+    private readonly worker: WorkerLine,
+  ) {}
+
+  settings(): Settings {
+    return this.session.settings
+  }
+
+  /** A run that goes on from a stored study must plan the same prompts again. */
+  study(): AbRequest | undefined {
+    const stored = this.session.stored()?.runs.flatMap((run) => [...run.evals.values()])
+    return this.session.job.ab ?? stored?.find(({ plan }) => plan.ab)?.plan.ab
+  }
+
+  depends(file: string, paths: string[]): void {
+    this.session.driver.depends(file, paths)
+  }
+
+  matched(values: string[]): void {
+    const { pass } = this.session
+    pass.matched = new Set([...(pass.matched ?? []), ...values])
+  }
+
+  hint(message: string): void {
+    this.session.pass.hints.add(message)
+  }
+
+  scrub(text: string): string {
+    return this.session.secrets.scrub(text)
+  }
+
+  defineModel(model: number, spec: ModelSpec): void {
+    this.models.set(model, spec)
+    if (spec.connection) this.session.secrets.addConnection(spec.connection)
+  }
+
+  async prepare(plan: EvalPlan, models: number[]): Promise<Preparation> {
+    const { settings, job, isUpdating } = this.session
+    const faults: string[] = []
+    let baseline: BaselineChoice | null = null
+    let labels: Label[] = []
+    this.depends(join(settings.root, plan.file), [join(settings.root, labelsFile(plan))])
+    try {
+      const changes = mismatches(job.kind, this.session.stored()?.runs ?? [], plan)
+      if (!changes && (job.kind === 'grade' || job.kind === 'reopen')) return { faults, skip: true, hasBaseline: false }
+      if (!changes && job.kind === 'merge') faults.push(`No shard ran the eval "${plan.name}".`)
+      faults.push(...(changes ?? []))
+      labels = await readLabels(settings.root, plan)
+      if (!plan.isStudy) baseline = await chooseBaseline(settings, plan, isUpdating)
+    } catch (error) {
+      faults.push(messageOf(error))
+    }
+    for (const spec of models.map((model) => this.specOf(model))) {
+      if (settings.options.maxCost !== undefined && spec.kind === 'real' && !(await tariffOf(spec)))
+        faults.push(unpricedUnderCap(spec))
+    }
+    if (faults.length === 0) this.session.pass.plans.push(plan)
+    this.prepared.set(plan.name, { baseline, labels })
+    return { faults, skip: false, hasBaseline: baseline !== null }
+  }
+
+  async estimate(name: string, model: number, calls: PlannedCall[]): Promise<void> {
+    const { root, options } = this.session.settings
+    const cache = options.force ? undefined : new Cache(cacheDir(root), (message) => this.hint(message))
+    this.session.pass.estimates.push(await estimate(name, this.specOf(model), calls, cache))
+  }
+
+  begin(plan: EvalPlan): JournalRecord[] {
+    const { name } = plan
+    const prepared = this.prepared.get(name)
+    if (!prepared) throw new Error(`The eval "${name}" was not prepared.`)
+    const run = this.session.openRun()
+    run.begin(plan)
+    const records: JournalRecord[] = [{ type: 'baseline', eval: name, choice: prepared.baseline }]
+    // An empty list also replaces the labels that a resumed run had.
+    if (prepared.labels.length > 0 || run.data.evals.get(name)?.labels.length)
+      records.push({ type: 'labels', eval: name, labels: prepared.labels })
+    for (const record of records) run.record(record)
+    return records
+  }
+
+  async call(model: number, call: Call, local?: number): Promise<CallResult> {
+    this.worker.onCall()
+    const provider = local === undefined ? undefined : this.providerInWorker(local)
+    return (
+      (await this.session.pass.run?.broker.call({ call, spec: this.specOf(model), provider })) ?? { state: 'not-run' }
+    )
+  }
+
+  discard(key: string): void {
+    this.session.pass.run?.broker.discard(key)
+  }
+
+  record(record: JournalRecord): void {
+    if (record.type === 'unpaid') this.hint(record.message)
+    this.session.pass.run?.record(record)
+  }
+
+  conclude(name: string): Conclusion {
+    const { run } = this.session.pass
+    const data = run?.data.evals.get(name)
+    if (!run || !data) throw new Error(`The eval "${name}" has not begun.`)
+    const written =
+      this.session.isUpdating && !data.plan.isStudy ? updateBaseline(run, this.session.settings, data) : undefined
+    if (written) this.hint(written)
+    return {
+      checks: checksOf(run.analyze(data)),
+      isUnpaid: data.isUnpaid,
+      data: data.plan.gates.length > 0 ? data : undefined,
+    }
+  }
+
+  sync(): void {}
+
+  private providerInWorker(local: number): BrokerProvider {
+    return async (_request, attempt) => {
+      attempt.onAbort(() => this.worker.abort(local))
+      const result = await this.worker.attempt(local)
+      if (result.headers) attempt.onHeaders(result.headers)
+      if ('failure' in result) throw new ProviderError(result.failure)
+      return result.completion
+    }
+  }
+
+  private specOf(model: number): ModelSpec {
+    const spec = this.models.get(model)
+    if (!spec) throw new Error(`Model ${model} was not defined.`)
+    return spec
+  }
+}

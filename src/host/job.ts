@@ -1,0 +1,76 @@
+import type { AbRequest } from '../core/ab-plan.js'
+import { canonicalJson, hash } from '../core/hash.js'
+import type { EvalPlan } from '../core/plan.js'
+import type { RunData } from '../core/run-data.js'
+
+/** The variable in which the command hands a job to the plugin, as JSON. */
+export const JOB_VARIABLE = '__PROMPTBENCH_JOB__'
+
+/** What the command asks of a run, beyond its options. */
+export interface Job {
+  /**
+   * `resume` continues a run in its own folder and asks for what it lacks. `reopen` does the same with no request.
+   * `grade` starts a new run on another's replies, and may ask judges. `merge` starts one on the shards', and asks nothing.
+   */
+  kind: 'run' | 'resume' | 'reopen' | 'grade' | 'merge'
+  /** The folders of the stored runs. */
+  runs: string[]
+  /** The command prints the result itself. */
+  quiet?: boolean
+  ab?: AbRequest
+}
+
+/** Why today's plan cannot go on from the stored runs. `undefined` when they do not hold the eval. */
+export function mismatches(kind: Job['kind'], runs: RunData[], plan: EvalPlan): string[] | undefined {
+  const stored = runs.flatMap((run) => run.evals.get(plan.name)?.plan ?? [])
+  const [first] = stored
+  if (!first) return undefined
+  if (kind === 'merge') {
+    const whole = hash(plan)
+    const stranger = stored.find((part) => part.shard?.whole !== whole)
+    const cases = stored.flatMap((part) => part.cases)
+    if (stored.length < runs.length)
+      return [`Only ${stored.length} of the ${runs.length} shards ran the eval "${plan.name}".`]
+    if (!stranger) return []
+    const changes = differences({ ...stranger, cases }, plan, false)
+    const detail = changes.length > 0 ? changes.join('; ') : 'its criteria, gates, cases or options differ'
+    return [
+      `Shard ${stranger.shard?.index} ran another plan of the eval "${plan.name}": ${detail}. Run all shards and the merge on one commit, with the same options.`,
+    ]
+  }
+  const changes = differences(first, plan, kind === 'grade')
+  if (changes.length === 0) return []
+  return [
+    `The inputs of "${plan.name}" changed since run ${runs[0]?.id}: ${changes.join('; ')}. Restore them, or start a new run: cached replies cost nothing.`,
+  ]
+}
+
+/** Grading again is for mended expectations as much as for mended blocks, so it minds only what models were shown. */
+function differences(before: EvalPlan, now: EvalPlan, onlyRequests: boolean): string[] {
+  const parts = (plan: EvalPlan): Record<string, Map<string, string>> => ({
+    prompt: new Map(plan.prompts.filter(({ isVariant }) => !isVariant).map((prompt) => [prompt.name, prompt.hash])),
+    model: new Map(plan.models.map(({ name }) => [name, ''])),
+    case: new Map(
+      plan.cases.map((testCase) => [
+        testCase.id,
+        onlyRequests ? hash([testCase.input, testCase.history]) : testCase.hash,
+      ]),
+    ),
+  })
+  const today = parts(now)
+  const changes = Object.entries(parts(before)).flatMap(([kind, old]) => {
+    const current = today[kind] ?? new Map<string, string>()
+    return [...new Set([...old.keys(), ...current.keys()])]
+      .filter((name) => old.get(name) !== current.get(name))
+      .map((name) => `${kind} "${name}" was ${!old.has(name) ? 'added' : current.has(name) ? 'edited' : 'removed'}`)
+  })
+  for (const old of before.models) {
+    const model = now.models.find(({ name }) => name === old.name) ?? old
+    for (const part of ['id', 'endpoint', 'settings', 'trials'] as const) {
+      const [was, is] = [old[part], model[part]].map((value) => canonicalJson(value))
+      if (was !== is) changes.push(`model "${old.name}" had ${part} ${was}, and now has ${is}`)
+    }
+  }
+  if (before.seed !== now.seed) changes.push(`the seed was ${before.seed}`)
+  return changes.length > 8 ? [...changes.slice(0, 8), `and ${changes.length - 8} more`] : changes
+}

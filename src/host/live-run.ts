@@ -1,0 +1,122 @@
+import { relative } from 'node:path'
+import { analyzeEval, analyzeRun } from '../analysis/analyze.js'
+import type { EvalSummary, Summary } from '../analysis/summary.js'
+import { Broker } from '../broker/broker.js'
+import type { Budget } from '../broker/budget.js'
+import { Cache } from '../broker/cache.js'
+import type { Secrets } from '../core/secrets.js'
+import { UserError } from '../core/errors.js'
+import { cacheDir, createRunDir } from '../store/folders.js'
+import { type Manifest, readManifest } from '../store/manifest.js'
+import type { EvalPlan } from '../core/plan.js'
+import { gitState } from '../store/provenance.js'
+import type { JournalRecord } from '../core/records.js'
+import type { EvalData, RunData } from '../core/run-data.js'
+import { RunWriter } from '../store/run-writer.js'
+import type { StoredReplies } from '../store/stored-replies.js'
+import type { Job } from './job.js'
+import type { Settings } from '../core/protocol.js'
+
+const STORED_ONLY = {
+  run: [],
+  resume: [],
+  grade: ['candidate'],
+  reopen: ['candidate', 'judge'],
+  merge: ['candidate', 'judge'],
+} as const
+
+export interface LiveRunOptions {
+  settings: Settings
+  budget: Budget
+  secrets: Secrets
+  job: Job
+  stored: StoredReplies | undefined
+  manifestFor: (dir: string) => Manifest
+}
+
+/** One run while it is going: its folder, its broker and its analyses. */
+export class LiveRun {
+  readonly broker: Broker
+  private readonly writer: RunWriter
+  private readonly secrets: Secrets
+  private readonly git: Promise<void> | undefined
+  private readonly begun = new Map<string, string>()
+  private readonly analyses = new WeakMap<EvalData, EvalSummary>()
+
+  constructor({ settings: { root, options }, budget, secrets, job, stored, manifestFor }: LiveRunOptions) {
+    const ownDir = job.kind === 'resume' || job.kind === 'reopen' ? job.runs[0] : undefined
+    const dir = ownDir ?? createRunDir(root)
+    const manifest = ownDir ? readManifest(ownDir) : manifestFor(dir)
+    if (ownDir)
+      Object.assign(manifest, { finishedAt: null, resumedAt: [...manifest.resumedAt, new Date().toISOString()] })
+    else this.git = gitState(root).then((git) => void (manifest.git = git))
+
+    this.secrets = secrets
+    this.broker = new Broker({
+      ...options,
+      budget,
+      secrets,
+      stored,
+      storedOnly: STORED_ONLY[job.kind],
+      cache: new Cache(cacheDir(root), (message) => this.record({ type: 'warning', message })),
+      record: (record) => this.writer?.record(record),
+      onFailure: (failed) => this.writer.logFailedAttempt(failed),
+    })
+    this.writer = new RunWriter(dir, manifest, ownDir ? stored?.runs[0] : undefined, (message) =>
+      this.broker.halt(message),
+    )
+  }
+
+  get dir(): string {
+    return this.writer.dir
+  }
+
+  get data(): RunData {
+    return this.writer.data
+  }
+
+  get manifest(): Manifest {
+    return this.writer.manifest
+  }
+
+  get shownDir(): string {
+    return relative(process.cwd(), this.dir)
+  }
+
+  /** The user's own code can put a key in an error or a result, so what it reports is scrubbed like a server's answer. */
+  record(record: JournalRecord): void {
+    this.writer.record(this.secrets.scrub(record))
+  }
+
+  begin(plan: EvalPlan): void {
+    const other = this.begun.get(plan.name)
+    if (other !== undefined) {
+      const where = other === plan.file ? `twice in ${other}` : `in both ${[other, plan.file].sort().join(' and ')}`
+      throw new UserError(`There is an eval named "${plan.name}" ${where}. Rename one.`)
+    }
+    this.begun.set(plan.name, plan.file)
+    this.record({ type: 'plan', plan })
+  }
+
+  hasBegun(name: string): boolean {
+    return this.begun.has(name)
+  }
+
+  /** Only for an eval whose trials are all in. */
+  analyze(data: EvalData): EvalSummary {
+    const summary = this.analyses.get(data) ?? analyzeEval(data)
+    this.analyses.set(data, summary)
+    return summary
+  }
+
+  async finish(): Promise<Summary> {
+    await this.git
+    return this.close()
+  }
+
+  /** Synchronous, so that it can run while the process exits. */
+  close(): Summary {
+    this.writer.close()
+    return analyzeRun(this.data, (data) => this.analyze(data))
+  }
+}

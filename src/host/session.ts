@@ -1,0 +1,142 @@
+import { basename, relative, resolve } from 'node:path'
+import type { Summary } from '../analysis/summary.js'
+import { Budget } from '../broker/budget.js'
+import type { Estimate } from '../broker/estimate.js'
+import { FORMAT_VERSIONS } from '../core/format.js'
+import { isCi, overridesFrom, resolveOptions, type RunOptions } from '../core/options.js'
+import type { EvalPlan } from '../core/plan.js'
+import type { Settings } from '../core/protocol.js'
+import { Secrets } from '../core/secrets.js'
+import type { Manifest } from '../store/manifest.js'
+import { versionsInUse } from '../store/provenance.js'
+import { StoredReplies } from '../store/stored-replies.js'
+import { readDotenv } from './dotenv.js'
+import { type Job, JOB_VARIABLE } from './job.js'
+import { LiveRun } from './live-run.js'
+
+/** One pass over the eval files. Watch mode has many. */
+export interface Pass {
+  /** Absolute paths. */
+  files: string[]
+  isRerun: boolean
+  /** Opened when the first eval begins, so that skipped evals leave no folder. */
+  run?: LiveRun
+  /** Of the evals that passed every check. */
+  plans: EvalPlan[]
+  estimates: Estimate[]
+  hints: Set<string>
+  /** Unset until an eval has applied the filters. */
+  matched?: Set<string>
+  cancelled?: string
+  /** Set when the pass has ended. */
+  problems?: string[]
+  summary?: Summary
+}
+
+/** The program that runs the eval files, as far as a session needs to know it. */
+export interface Driver extends Pick<Settings, 'root' | 'mayPay' | 'shard' | 'isUi'> {
+  version: string
+  configFile: string | undefined
+  testNamePattern(): RegExp | undefined
+  /** Asked each time, since the `u` key turns it on for one pass of watch mode. */
+  isUpdating(): boolean
+  /** Hears which files an eval file read. */
+  depends(file: string, paths: string[]): void
+}
+
+/** What lasts over all passes: the settings, the keys in use and the cost cap. */
+export class Session {
+  readonly settings: Settings
+  readonly dotenv: NodeJS.ProcessEnv
+  readonly job: Job
+  readonly secrets = new Secrets()
+  pass: Pass = { files: [], isRerun: false, plans: [], estimates: [], hints: new Set() }
+  private readonly budget: Budget
+  private storedReplies: StoredReplies | undefined
+
+  constructor(
+    readonly driver: Driver,
+    { registry = 'evals/models.yaml', ...given }: Partial<RunOptions> & { registry?: string },
+    variables: NodeJS.ProcessEnv,
+  ) {
+    const { root, mayPay, shard, isUi } = driver
+    this.dotenv = readDotenv(root)
+    const env = { ...this.dotenv, ...variables }
+    const overrides = overridesFrom(env)
+    const options = resolveOptions(given, overrides)
+    this.settings = {
+      root,
+      registry: resolve(root, registry),
+      options,
+      overrides,
+      mayPay,
+      shard,
+      isCi: isCi(env),
+      isUi,
+    }
+    this.job = JSON.parse(env[JOB_VARIABLE] ?? '{ "kind": "run", "runs": [] }') as Job
+    this.budget = new Budget(options.maxCost)
+    for (const [name, value] of Object.entries(env)) if (name.endsWith('_API_KEY')) this.secrets.add(value?.trim())
+  }
+
+  get isUpdating(): boolean {
+    return this.settings.mayPay && this.driver.isUpdating()
+  }
+
+  stored(): StoredReplies | undefined {
+    const { kind, runs } = this.job
+    if (runs.length > 0) this.storedReplies ??= new StoredReplies(runs, kind === 'resume' || kind === 'reopen')
+    return this.storedReplies
+  }
+
+  startPass(files: string[]): void {
+    this.pass = { files, isRerun: this.pass.problems !== undefined, plans: [], estimates: [], hints: new Set() }
+  }
+
+  openRun(): LiveRun {
+    const { pass, settings, budget, secrets, job } = this
+    pass.run ??= new LiveRun({
+      settings,
+      budget,
+      secrets,
+      job,
+      stored: this.stored(),
+      manifestFor: (dir) => this.manifestFor(dir),
+    })
+    if (pass.cancelled) pass.run.broker.cancel(pass.cancelled)
+    return pass.run
+  }
+
+  cancel(reason: string): void {
+    this.pass.cancelled = reason
+    this.pass.run?.broker.cancel(reason)
+  }
+
+  private manifestFor(dir: string): Manifest {
+    const { root, options, overrides, shard } = this.settings
+    const { kind, runs } = this.job
+    const { configFile, version } = this.driver
+    const fromRoot = (path: string): string => relative(root, path).replaceAll('\\', '/')
+    return {
+      formatVersion: FORMAT_VERSIONS.journal,
+      id: basename(dir),
+      startedAt: new Date().toISOString(),
+      finishedAt: null,
+      resumedAt: [],
+      origin:
+        kind === 'grade' || kind === 'merge' ? { command: kind, runs: runs.map((run) => basename(run)) } : undefined,
+      seed: options.seed,
+      git: null,
+      versions: versionsInUse(version),
+      invocation: {
+        config: configFile ? fromRoot(configFile) : null,
+        files: this.pass.files.map(fromRoot).sort(),
+        testNamePattern: this.driver.testNamePattern()?.source ?? null,
+        shard,
+        overrides,
+      },
+      options,
+      evals: [],
+    }
+  }
+}

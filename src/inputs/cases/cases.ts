@@ -1,0 +1,116 @@
+import { resolve } from 'node:path'
+import type { Case } from '../../core/case.js'
+import { messageOf } from '../../core/errors.js'
+import { addFault, addWarning, type InputContext, shownPath } from '../../core/input-context.js'
+import type { SchemaResult, StandardSchema } from '../../core/standard-schema.js'
+import { isRecord } from '../../core/values.js'
+import { addIssues, pathOf } from '../formats/document.js'
+import { isTable, readRows } from '../formats/rows.js'
+import { MAX_NESTING } from '../limits.js'
+import { type DatasetSource, isSource } from '../sources.js'
+import { type KeyPath, nestsTooDeep } from '../values.js'
+import { nestColumns } from './case-columns.js'
+import { caseFields, checkKeys, RESERVED_KEYS, withInput } from './case-fields.js'
+
+interface Entry {
+  value: unknown
+  whereIs: (path: KeyPath) => string
+}
+
+/** The cases that have no fault, in the order written. */
+export async function loadCases(
+  cases: readonly unknown[] | DatasetSource<unknown>,
+  ctx: InputContext,
+): Promise<Case[]> {
+  const source = isSource(cases, 'dataset') ? cases : undefined
+  if (!source && !Array.isArray(cases)) {
+    addFault(ctx, ctx.file, '"cases" is not a list or a dataset. Pass an array, or dataset(path).')
+    return []
+  }
+  if (source?.schema !== undefined && typeof source.schema?.['~standard']?.validate !== 'function') {
+    addFault(ctx, ctx.file, 'the second argument of dataset() is not a schema. Pass a zod schema of one row.')
+    return []
+  }
+  const faultsBefore = ctx.faults.length
+  const file = source ? shownPath(resolve(ctx.dir, source.path), ctx) : ctx.file
+  const entries = source
+    ? await entriesIn(source.path, file, ctx)
+    : Array.from(cases as unknown[], (value, index) => ({ value, whereIs: () => `${file} (case ${index + 1})` }))
+  if (entries.length === 0 && ctx.faults.length === faultsBefore) {
+    addFault(ctx, file, 'there are no cases, so nothing would be checked. Add at least one.')
+  }
+  const byId = new Map<string, Case>()
+  for (const entry of entries) {
+    const testCase = await toCase(entry, source?.schema, ctx)
+    if (!testCase) continue
+    const { id, row, where } = testCase
+    const first = byId.get(id)
+    if (!first) byId.set(id, testCase)
+    else if ((row.id ?? row.caseId) == null) {
+      addFault(ctx, where, `the same case as ${first.where}. Remove one, or give each an id.`, 'same case')
+    } else addFault(ctx, where, `the id "${id}" is also that of ${first.where}. Give each case its own.`, 'same id')
+  }
+  return [...byId.values()]
+}
+
+async function entriesIn(path: string, file: string, ctx: InputContext): Promise<Entry[]> {
+  const rows = await readRows(path, ctx, { columns: RESERVED_KEYS })
+  return rows.flatMap(({ line, value, lineOf }): Entry | [] => {
+    const whereIs = (keys: KeyPath): string => `${file}:${lineOf?.(keys) ?? line}`
+    if (!isTable(path) || !isRecord(value)) return { value, whereIs }
+    const nested = nestColumns(value)
+    if (typeof nested !== 'string') return { value: nested, whereIs }
+    addFault(ctx, whereIs([]), nested)
+    return []
+  })
+}
+
+async function toCase(entry: Entry, schema: StandardSchema | undefined, ctx: InputContext): Promise<Case | undefined> {
+  const { value, whereIs } = entry
+  const where = whereIs([])
+  let sound = true
+  const report = (key: string, message: string): undefined => {
+    sound = false
+    addFault(ctx, whereIs([key]), message)
+  }
+  const notObject = 'a case is not an object. Write it as { "input": …, "expected": … }.'
+  if (nestsTooDeep(value)) {
+    return report('', `the case is nested more than ${MAX_NESTING} levels deep, or contains itself. Flatten it.`)
+  }
+  if (!isRecord(value)) return report('', notObject)
+  let row = value
+  if (schema) {
+    let result: SchemaResult<unknown>
+    try {
+      result = await validate(value, schema)
+    } catch (error) {
+      return report('', `the schema threw on this row: ${messageOf(error)}. Correct the row or the schema.`)
+    }
+    if (result.issues) {
+      checkKeys(value, report)
+      addIssues(result.issues, whereIs, ctx, 'Correct the row or the schema.')
+      return undefined
+    }
+    if (!isRecord(result.value)) return report('', `after the schema, ${notObject}`)
+    // A schema drops the keys that it does not name, and a case must not lose its id that way.
+    row = { ...value, ...result.value }
+  }
+  checkKeys(row, report)
+  const fields = caseFields(row, report)
+  const answer = 'expected' in row ? undefined : Object.keys(row).find((key) => /^expected(?!_properties$)/i.test(key))
+  if (answer && !('input' in row)) {
+    addWarning(ctx, where, `"${answer}" is part of the input, which prompts can show. Name it "expected" to hide it.`)
+  }
+  return sound ? { ...fields, where, row } : undefined
+}
+
+/** A schema describes the row as written or, failing that, the case that it becomes: with `input` and `id`. */
+async function validate(row: Record<string, unknown>, schema: StandardSchema): Promise<SchemaResult<unknown>> {
+  const written = await schema['~standard'].validate(row)
+  const lacking = written.issues?.map((issue) => String(pathOf(issue)[0])).filter((key) => !(key in row)) ?? []
+  const lacksId = lacking.includes('id') && 'caseId' in row
+  if (!lacking.includes('input') && !lacksId) return written
+  const shaped = lacking.includes('input') ? withInput(row) : row
+  const { caseId, ...rest } = shaped
+  return schema['~standard'].validate(lacksId ? { ...rest, id: caseId } : shaped)
+}

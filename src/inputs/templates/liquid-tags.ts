@@ -1,0 +1,125 @@
+import { Hash, Tag, TypeGuards } from './liquidjs.js'
+import type { Context, Emitter, Liquid, Parser, TagToken, Template, TopLevelToken, ValueToken } from 'liquidjs'
+import type { Message } from '../../core/messages.js'
+import { MAX_RENDER_CHARACTERS } from '../limits.js'
+import { TEMPLATE_ROLES } from './template-source.js'
+
+/** An error whose message already says what to do. */
+export class TemplateFault extends Error {}
+
+/** Collects a render as messages. They are never parsed out of text, so no value can forge a role. */
+export class Transcript implements Emitter {
+  buffer = ''
+  private readonly messages: Message[] = []
+  private characters = 0
+
+  write(value: string | number | boolean | null | undefined): void {
+    const text = String(value ?? '')
+    this.count(text)
+    this.buffer += text
+  }
+
+  addMessage(role: Message['role'], content: string): void {
+    this.count(content)
+    this.finish().push({ role, content })
+  }
+
+  /** The messages so far. Text outside a role is the user's. */
+  finish(): Message[] {
+    if (/\S/.test(this.buffer)) this.messages.push({ role: 'user', content: this.buffer })
+    this.buffer = ''
+    return this.messages
+  }
+
+  private count(text: string): void {
+    this.characters += text.length
+    if (this.characters > MAX_RENDER_CHARACTERS) throw new Error('output limit exceeded')
+  }
+}
+
+abstract class BlockTag extends Tag {
+  protected readonly body: Template[] = []
+
+  constructor(token: TagToken, tokens: TopLevelToken[], liquid: Liquid, parser: Parser) {
+    super(token, tokens, liquid)
+    for (let next = tokens.shift(); next; next = tokens.shift()) {
+      if (TypeGuards.isTagToken(next) && next.name === `end${token.name}`) return
+      this.body.push(parser.parseToken(next, tokens))
+    }
+    throw new TemplateFault(`${token.getText()} is not closed. Add {% end${token.name} %}.`)
+  }
+
+  // oxlint-disable-next-line require-yield -- Liquid's static analysis takes a generator
+  *children(): Generator<unknown, Template[]> {
+    return this.body
+  }
+}
+
+/** `{% role 'system' %}…{% endrole %}` */
+export class RoleTag extends BlockTag {
+  private readonly role: Message['role']
+
+  constructor(token: TagToken, tokens: TopLevelToken[], liquid: Liquid, parser: Parser) {
+    super(token, tokens, liquid, parser)
+    const role = TEMPLATE_ROLES.find((name) => token.args === `'${name}'` || token.args === `"${name}"`)
+    if (!role)
+      throw new TemplateFault(`${token.getText()} names no role. Use '${TEMPLATE_ROLES.join("', '")}', in quotes.`)
+    this.role = role
+  }
+
+  *render(ctx: Context, emitter: Emitter): Generator<unknown, void, string> {
+    if (!(emitter instanceof Transcript)) {
+      throw new TemplateFault('a role is inside another role or a capture. Move it out.')
+    }
+    emitter.addMessage(this.role, yield this.liquid.renderer.renderTemplates(this.body, ctx))
+  }
+}
+
+/** `{% scope a: 1 %}` and `{% isolate a: 1 %}`: what an include with arguments and a render are written out as. */
+export class ScopeTag extends BlockTag {
+  private readonly variables: Hash = new Hash(this.tokenizer);
+
+  *render(ctx: Context, emitter: Emitter): Generator<unknown, void, object> {
+    const values = yield this.variables.render(ctx)
+    const inner = this.name === 'isolate' ? ctx.spawn(values) : ctx
+    if (inner === ctx) ctx.push(values)
+    yield this.liquid.renderer.renderTemplates(this.body, inner, emitter)
+    if (inner === ctx) ctx.pop()
+  }
+
+  arguments(): ValueToken[] {
+    return Object.values(this.variables.hash).filter(TypeGuards.isValueToken)
+  }
+
+  blockScope(): string[] {
+    return Object.keys(this.variables.hash)
+  }
+}
+
+/** Stands in for Liquid's tags that open files while rendering. */
+export class FileTag extends Tag {
+  constructor(token: TagToken, tokens: TopLevelToken[], liquid: Liquid) {
+    super(token, tokens, liquid)
+    throw new TemplateFault(`"${token.name}" cannot be used here. Write {% include 'name' %} as a tag of its own.`)
+  }
+
+  render(): void {}
+}
+
+/** Drops the line breaks that only set role tags apart: one on the inside of a tag, and all on the outside. */
+export function trimAroundRoles(tokens: TopLevelToken[]): void {
+  for (const [index, token] of tokens.entries()) {
+    if (!TypeGuards.isTagToken(token) || (token.name !== 'role' && token.name !== 'endrole')) continue
+    const [before, after] = [tokens[index - 1], tokens[index + 1]]
+    const opens = token.name === 'role'
+    if (after && TypeGuards.isHTMLToken(after)) {
+      after.trimLeft += (opens ? /^[ \t]*\n/ : /^\s*\n/).exec(after.getContent())?.[0].length ?? 0
+    }
+    if (before && TypeGuards.isHTMLToken(before)) {
+      const text = before.getContent()
+      const blank = text.slice(text.trimEnd().length)
+      const cut = opens ? blank.indexOf('\n') : blank.lastIndexOf('\n')
+      if (cut >= 0) before.trimRight += blank.length - cut
+    }
+  }
+}

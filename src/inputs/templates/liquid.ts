@@ -1,0 +1,90 @@
+import { Context, Liquid, LiquidError, Parser, Tokenizer, toValue, toValueSync, type Template } from './liquidjs.js'
+import type { Message } from '../../core/messages.js'
+import { MAX_RENDER_CHARACTERS, MAX_RENDER_MS } from '../limits.js'
+import { FileTag, RoleTag, ScopeTag, TemplateFault, Transcript, trimAroundRoles } from './liquid-tags.js'
+
+/** Filters that take text, and would make "[object Object]" of an object. */
+const TEXT_FILTERS = (
+  'append prepend capitalize upcase downcase strip lstrip rstrip strip_newlines strip_html newline_to_br escape ' +
+  'escape_once xml_escape url_encode remove remove_first remove_last replace replace_first replace_last truncate ' +
+  'truncatewords normalize_whitespace'
+).split(' ')
+
+function printable(value: unknown): unknown {
+  const plain: unknown = toValue(value)
+  if (value instanceof Date) return value.toJSON()
+  if (typeof plain !== 'object' || plain === null) return plain
+  return JSON.stringify(plain, (_key, item: unknown) => (typeof item === 'bigint' ? String(item) : item))
+}
+
+function createEngine(): Liquid {
+  const liquid = new Liquid({
+    strictVariables: true,
+    strictFilters: true,
+    // Without it, a prompt could not ask whether a case has an optional variable.
+    lenientIf: true,
+    outputEscape: (value: unknown) => printable(value) as string,
+    memoryLimit: MAX_RENDER_CHARACTERS,
+    renderLimit: MAX_RENDER_MS,
+    // The same case must give the same request on every machine.
+    timezoneOffset: 0,
+    locale: 'en-US',
+  })
+  const adapt = (name: string, prepare: (value: unknown) => unknown): void => {
+    const filter = liquid.filters[name]
+    if (typeof filter !== 'function') return
+    liquid.registerFilter(name, function (value: unknown, ...args: unknown[]) {
+      return filter.call(this, prepare(value), ...args.map(printable))
+    })
+  }
+  for (const name of TEXT_FILTERS) adapt(name, printable)
+  adapt('join', (value) => (Array.isArray(value) ? value.map(printable) : printable(value)))
+  liquid.registerFilter('raw', printable)
+  liquid.registerTag('role', RoleTag)
+  for (const name of ['scope', 'isolate']) liquid.registerTag(name, ScopeTag)
+  for (const name of ['include', 'render', 'layout']) liquid.registerTag(name, FileTag)
+  return liquid
+}
+
+const engine = createEngine()
+
+export interface ParsedTemplate {
+  /** The variables that it reads from a case, where `input.a` is `a`. */
+  variables: string[]
+  render(variables: object): Message[]
+}
+
+/** Parses a template that has no includes left. It and `render` throw a `LiquidError`. */
+export function parseTemplate(source: string): ParsedTemplate {
+  const tokens = new Tokenizer(source).readTopLevelTokens()
+  trimAroundRoles(tokens)
+  const templates: Template[] = new Parser(engine).parseTokens(tokens)
+  const names = engine
+    .globalVariableSegmentsSync(templates, { partials: false })
+    .map(([root, key]) => (root === 'input' && typeof key === 'string' ? key : root))
+  return {
+    variables: [...new Set(names.filter((name) => typeof name === 'string'))].sort(),
+    render(globals) {
+      const transcript = new Transcript()
+      const context = new Context({}, engine.options, { sync: true, globals }, { liquid: engine })
+      toValueSync(engine.renderer.renderTemplates(templates, context, transcript))
+      return transcript.finish()
+    },
+  }
+}
+
+export function isOverLimit(error: LiquidError): boolean {
+  return / limit exceeded|Invalid string length/.test(error.message)
+}
+
+/** What is wrong and what to do, without Liquid's own position, which is in the expanded template. */
+export function explain(error: LiquidError): string {
+  if (error.originalError instanceof TemplateFault) return error.originalError.message
+  if (isOverLimit(error)) {
+    const limits = `${MAX_RENDER_CHARACTERS.toLocaleString('en-US')} characters or ${MAX_RENDER_MS / 1000} s`
+    return `rendering goes over the limit of ${limits}. Shorten its loops or its values.`
+  }
+  if (error.message.includes('call stack')) return 'the tags nest too deeply. Flatten them.'
+  const what = error.message.replace(/, line:\d+, col:\d+$/, '').replace(/\s+/g, ' ')
+  return `${what}. Correct the Liquid, or put literal braces between {% raw %} and {% endraw %}.`
+}

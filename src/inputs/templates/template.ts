@@ -1,0 +1,126 @@
+import { LiquidError, UndefinedVariableError } from './liquidjs.js'
+import { hash } from '../../core/hash.js'
+import type { Message } from '../../core/messages.js'
+import type { PlannedPrompt } from '../../core/plan.js'
+import type { Case } from '../../core/case.js'
+import { addFault, addFolded, addWarning, type InputContext } from '../../core/input-context.js'
+import { Expansion } from './includes.js'
+import { explain, isOverLimit, parseTemplate, type ParsedTemplate } from './liquid.js'
+import type { PromptPart, TemplateSource } from './template-source.js'
+import { isRecord, nearMiss, quoted } from '../../core/values.js'
+
+export interface Prompt extends PlannedPrompt {
+  /** The prompt's file from the root; for an inline prompt, the eval's. */
+  file: string
+  /** The case variables that it uses. */
+  variables: string[]
+  /** The stems of the partials that it includes, at any depth. */
+  partials: string[]
+  /** Gives `undefined` after adding a fault. */
+  render(testCase: Case): Message[] | undefined
+}
+
+/** Parses a prompt once for all its cases. Gives `undefined` after a fault. */
+export function compilePrompt(name: string, file: string, parts: PromptPart[], ctx: InputContext): Prompt | undefined {
+  const expansion = new Expansion(ctx)
+  const { source } = expansion
+  for (const { role, origin } of parts) {
+    if (role) source.append(`{% role '${role}' %}\n`, origin, 0)
+    expansion.add(origin)
+    if (role) source.append('\n{% endrole %}\n', origin, origin.text.length)
+  }
+  let template: ParsedTemplate
+  try {
+    template = parseTemplate(source.text)
+  } catch (error) {
+    if (error instanceof RangeError) addFault(ctx, file, `the tags of "${name}" nest too deeply. Flatten them.`)
+    else if (LiquidError.is(error)) addFault(ctx, source.whereIs(error.token.begin), explain(error))
+    else throw error
+    return undefined
+  }
+  if (expansion.failed) return undefined
+  if (template.variables.length === 0) {
+    const fix = /^\S+\.\w+$/.test(source.text) ? 'If it is a path, write file(path).' : 'Add one, such as {{ input }}.'
+    addWarning(ctx, file, `the prompt "${name}" uses no case variable, so it is the same for every case. ${fix}`)
+  }
+  return {
+    name,
+    file,
+    hash: hash(source.text),
+    source: source.text,
+    variables: template.variables,
+    partials: [...expansion.partials],
+    render: renderer({ name, file }, template, source, ctx),
+  }
+}
+
+function renderer(
+  { name, file }: Pick<Prompt, 'name' | 'file'>,
+  template: ParsedTemplate,
+  source: TemplateSource,
+  ctx: InputContext,
+): Prompt['render'] {
+  const noteVariables = watchForUnknown(`${file}: the prompt "${name}"`, template.variables, ctx)
+  let overLimit = false
+  return (testCase) => {
+    // Each further case would take as long to be refused.
+    if (overLimit) return undefined
+    const { id, input, history = [] } = testCase
+    const label = `case "${id}"`
+    const fault = (where: string, kind: string, message: string): undefined => {
+      addFolded(ctx.faults, `${where}\n${kind}`, `${where}: for ${label} at ${testCase.where}, ${message}`, label)
+    }
+    // Liquid would answer an unknown `size` with the number of variables.
+    const variables: Record<string, unknown> = { size: undefined, input, ...(isRecord(input) && input) }
+    let messages: Message[]
+    try {
+      messages = template.render(variables)
+    } catch (error) {
+      if (!LiquidError.is(error)) throw error
+      overLimit = isOverLimit(error)
+      const unknown = error instanceof UndefinedVariableError && /: (.*), line:/s.exec(error.message)?.[1]
+      const message = unknown ? undefinedVariable(unknown, testCase) : explain(error)
+      return fault(source.whereIs(error.token.begin), unknown || message, message)
+    }
+    noteVariables(variables)
+    for (const key of template.variables) {
+      if (variables[key] !== null) continue
+      const message = `"${key}" is null, which prints as nothing. Give it a value, or leave it out if it is optional.`
+      addWarning(ctx, testCase.where, message)
+    }
+    if (history.length === 0 && messages.every(({ content }) => !/\S/.test(content))) {
+      return fault(file, name, `the prompt "${name}" renders to nothing. Give it text for every case.`)
+    }
+    const firstTurn = messages.findIndex(({ role }) => role !== 'system' && role !== 'developer')
+    return messages.toSpliced(firstTurn < 0 ? messages.length : firstTurn, 0, ...history)
+  }
+}
+
+/** A condition may name a variable that a case lacks, which hides a typo. So a warning stands until some case has it. */
+function watchForUnknown(prompt: string, names: string[], ctx: InputContext): (has: Record<string, unknown>) => void {
+  const unseen = new Map<string, string | undefined>(names.map((name) => [name, undefined]))
+  return (has) => {
+    for (const [name, warning] of unseen) {
+      // These are Liquid's own, in `input.size`.
+      if (has[name] !== undefined || ['size', 'first', 'last'].includes(name)) {
+        unseen.delete(name)
+        if (warning && ctx.warnings.includes(warning)) ctx.warnings.splice(ctx.warnings.indexOf(warning), 1)
+      } else if (!warning) {
+        const text = `${prompt} asks for "${name}", which no case has. Check its spelling.`
+        unseen.set(name, text)
+        ctx.warnings.push(text)
+      }
+    }
+  }
+}
+
+function undefinedVariable(variable: string, { input, row }: Case): string {
+  const [root = ''] = variable.split('.')
+  const names = [...(isRecord(input) ? Object.keys(input) : []), 'input']
+  const what = `"${variable}" is not defined.`
+  if (names.includes(root)) return `${what} Add it to the case, or guard it with {% if ${variable} %}.`
+  if (root === 'expected') return `${what} A prompt never sees "expected". Put what it needs in the input.`
+  if (Object.hasOwn(row, root)) return `${what} A prompt sees only the input, so move it there: "input.${root}".`
+  const meant = nearMiss(root, names)
+  return `${what} ${meant ? `Did you mean "${meant}"?` : `Add it to the input, or use one of ${quoted(names)}.`}`
+}
