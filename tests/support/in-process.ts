@@ -19,7 +19,7 @@ export type Eval = [name: string, config: object, body?: (helpers: any) => void]
  * A project whose evals run in this process: the real loader, engine, host, broker and files, with no Vitest around
  * them. Use `createProject` for what only Vitest does, such as tests, hooks, flags and watching.
  */
-export function createBench(files: Record<string, string | Uint8Array> = {}) {
+export function createInProcess(files: Record<string, string | Uint8Array> = {}) {
   const project = createProject(files)
 
   /** `env` holds the variables of the run. `job` is what a command would ask, such as `{ kind: 'resume', runs }`. */
