@@ -12,10 +12,7 @@ export function writeSummary(dir: string, summary: Summary): void {
 
 /** Loads what `writeOutputs` needs, for a run that has time on its hands while it waits for replies. */
 export async function preloadOutputs(): Promise<void> {
-  await Promise.all([
-    import('../markdown/markdown.js'),
-    import('../html/report.js').then(({ pageScript }) => pageScript()),
-  ])
+  await Promise.all([import('../markdown/markdown.js'), import('../html/report.js')])
   const { loadSqlite } = await import('./sqlite.js')
   await loadSqlite()
 }

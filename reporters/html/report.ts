@@ -1,30 +1,23 @@
 import { createHash } from 'node:crypto'
+import { readFileSync } from 'node:fs'
 import type { Summary } from '../../src/analysis/summary.js'
 import { plain } from '../../src/core/plain-text.js'
 import type { Manifest } from '../../src/store/manifest.js'
 import type { RunData } from '../../src/core/run-data.js'
+import { assetPath } from '../assets.js'
 import { STATUS_TITLES } from '../view/captions.js'
 import { listed, modelTitle } from '../view/format.js'
 import { escapeHtml } from '../markdown/text.js'
 import { collect } from './collect.js'
-import { linkScript } from './link.js'
 import { BASE_STYLE } from './style-base.js'
 import { CASE_STYLE } from './style-cases.js'
 import { CHART_STYLE } from './style-charts.js'
 
 const STYLE = BASE_STYLE + CHART_STYLE + CASE_STYLE
 
-let linked: string | undefined
-
-export function pageScript(): string {
-  return (linked ??= linkScript(
-    new URL('dist/reporters/html/page/main.js', import.meta.resolve('vitest-promptbench/package.json')),
-  ))
-}
-
 /** `report.html`: the run's data and the script that draws it, in one file that can load nothing else. */
 export function renderHtml(dir: string, run: RunData, summary: Summary, manifest: Manifest): string {
-  const script = pageScript()
+  const script = readFileSync(assetPath('report.js'), 'utf8')
   const data = JSON.stringify(collect(dir, run, summary, manifest)).replaceAll('<', '\\u003c')
   const names = listed(
     summary.evals.map(({ name }) => name),

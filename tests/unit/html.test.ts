@@ -1,12 +1,10 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
-import { runInNewContext } from 'node:vm'
 import fc from 'fast-check'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { collect } from '../../reporters/html/collect.js'
-import { linkScript } from '../../reporters/html/link.js'
+import { assetPath } from '../../reporters/assets.js'
 import { axisOver } from '../../reporters/html/page/axis.js'
 import { analyzeRun } from '../../src/analysis/analyze.js'
 import type { Message } from '../../src/core/messages.js'
@@ -121,25 +119,8 @@ describe('evidence', () => {
   })
 })
 
-describe('the linker', () => {
-  const link = (files: Record<string, string>) => linkScript(pathToFileURL(join(folderOf(files), 'main.js')))
-
-  test('keeps modules apart, runs each once, and cannot end its script element', () => {
-    const script = link({
-      'main.js': `import { tag as name, count } from './all.js';\nimport Box from './box.js';\nconst local = 1;\nresult.push(name, count(), new Box().size, local);`,
-      'all.js': `export { count } from './count.js';\nexport const tag = '</script><!--';`,
-      'box.js': `import { count } from './count.js';\nexport default class Box { size = count() }`,
-      'count.js': 'var local=0;function $(){return++local}export{$ as count};',
-    })
-    const result: unknown[] = []
-    runInNewContext(script, { result })
-    expect(result).toEqual(['</script><!--', 1, 2, 1])
-    expect(script).not.toMatch(/<\/script|<!--/)
-  })
-
-  test("names an import of Node's", () => {
-    expect(() => link({ 'main.js': `import { join } from 'node:path';` })).toThrow('the page imports node:path')
-  })
+test("the page's script cannot end its element, and a browser does not alter it before checking its hash", () => {
+  expect(readFileSync(assetPath('report.js'), 'utf8')).not.toMatch(/<\/script|<!--|\r/i)
 })
 
 test('an axis covers its values with a few distinct ticks', () => {
