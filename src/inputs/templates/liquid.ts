@@ -2,6 +2,8 @@ import { Context, Liquid, LiquidError, Parser, Tokenizer, toValue, toValueSync, 
 import type { Message } from '../../core/messages.js'
 import { MAX_RENDER_CHARACTERS, MAX_RENDER_MS } from '../limits.js'
 import { FileTag, RoleTag, ScopeTag, TemplateFault, Transcript, trimAroundRoles } from './liquid-tags.js'
+import { withUtcDates } from './dates.js'
+import { registerSteadyFilters, surround, type Surroundings } from './steady-filters.js'
 
 /** Filters that take text, and would make "[object Object]" of an object. */
 const TEXT_FILTERS = (
@@ -39,6 +41,7 @@ function createEngine(): Liquid {
   }
   for (const name of TEXT_FILTERS) adapt(name, printable)
   adapt('join', (value) => (Array.isArray(value) ? value.map(printable) : printable(value)))
+  registerSteadyFilters(liquid)
   liquid.registerFilter('raw', printable)
   liquid.registerTag('role', RoleTag)
   for (const name of ['scope', 'isolate']) liquid.registerTag(name, ScopeTag)
@@ -51,7 +54,7 @@ const engine = createEngine()
 export interface ParsedTemplate {
   /** The variables that it reads from a case, where `input.a` is `a`. */
   variables: string[]
-  render(variables: object): Message[]
+  render(variables: object, surroundings: Surroundings): Message[]
 }
 
 /** Parses a template that has no includes left. It and `render` throw a `LiquidError`. */
@@ -64,7 +67,9 @@ export function parseTemplate(source: string): ParsedTemplate {
     .map(([root, key]) => (root === 'input' && typeof key === 'string' ? key : root))
   return {
     variables: [...new Set(names.filter((name) => typeof name === 'string'))].sort(),
-    render(globals) {
+    render(variables, surroundings) {
+      const globals = withUtcDates(variables) as object
+      surround(globals, surroundings)
       const transcript = new Transcript()
       const context = new Context({}, engine.options, { sync: true, globals }, { liquid: engine })
       toValueSync(engine.renderer.renderTemplates(templates, context, transcript))

@@ -20,6 +20,10 @@ export interface Prompt extends PlannedPrompt {
   render(testCase: Case): Message[] | undefined
 }
 
+const READS_CLOCK =
+  'formats "now" or "today" as a date, so its text changes with the clock, and its replies are bought again. ' +
+  'Put a fixed date in the cases.'
+
 /** Parses a prompt once for all its cases. Gives `undefined` after a fault. */
 export function compilePrompt(name: string, file: string, parts: PromptPart[], ctx: InputContext): Prompt | undefined {
   const expansion = new Expansion(ctx)
@@ -62,6 +66,12 @@ function renderer(
 ): Prompt['render'] {
   const noteVariables = watchForUnknown(`${file}: the prompt "${name}"`, template.variables, ctx)
   let overLimit = false
+  let startedAt: number | undefined
+  // Read once, so that a case renders alike throughout a run.
+  const now = (): number => {
+    if (startedAt === undefined) addWarning(ctx, file, `the prompt "${name}" ${READS_CLOCK}`)
+    return (startedAt ??= Date.now())
+  }
   return (testCase) => {
     // Each further case would take as long to be refused.
     if (overLimit) return undefined
@@ -74,7 +84,7 @@ function renderer(
     const variables: Record<string, unknown> = { size: undefined, input, ...(isRecord(input) && input) }
     let messages: Message[]
     try {
-      messages = template.render(variables)
+      messages = template.render(variables, { input, now })
     } catch (error) {
       if (!LiquidError.is(error)) throw error
       overLimit = isOverLimit(error)
