@@ -15,10 +15,9 @@ import { markdownDiff } from './diff.js'
 import { markdownEdits } from './edits.js'
 import { markdownTable } from './table.js'
 import { blocks, escapeMarkdown, section } from './text.js'
-import { findingList } from './verdicts.js'
+import { findingList, WHOLE } from './verdicts.js'
 import { promptTitle } from '../view/tables.js'
 
-const WHOLE = { items: Infinity, rows: Infinity, characters: Infinity }
 /** What makes instructions of a variant without variables. The user did not write it. */
 const INSTRUCTIONS =
   /^\{% role 'system' %\}\n(.*)\n\{% endrole %\}\n\{% role 'user' %\}\n\{\{ input \}\}\n\{% endrole %\}\n$/s

@@ -1,13 +1,13 @@
 import type { EvalSummary, Summary } from '../../src/analysis/summary.js'
-import { STATUS_TITLES } from '../view/captions.js'
+import { breakdown } from '../view/breakdown.js'
+import { statusTitle } from '../view/captions.js'
 import { evalStatus, runFindings } from '../view/findings.js'
 import { counted, describePlan, describeSpending } from '../view/format.js'
-import { breakdown } from './breakdown.js'
 import { markdownEdits } from './edits.js'
+import { markdownSections } from './table.js'
 import { blocks, escapeMarkdown } from './text.js'
-import { findingList, type Limits, MARKS, verdictBlocks } from './verdicts.js'
+import { findingList, type Limits, MARKS, verdictBlocks, WHOLE } from './verdicts.js'
 
-const WHOLE: Limits = { items: Infinity, rows: Infinity, characters: Infinity }
 const SHORT: Limits = { items: 8, rows: 12, characters: 700 }
 /** Under half of what GitHub allows a comment, so that a workflow can add to it. */
 const MOST_SHORT_BYTES = 30_000
@@ -18,13 +18,15 @@ const STATUS_MARKS = { passed: MARKS.passed, failed: MARKS.failed, incomplete: M
 /** `report.md`, or with `short` the form that fits a pull request's comment. */
 export function renderMarkdown(summary: Summary, { short = false }: { short?: boolean } = {}): string {
   if (short) return `${shortForm(summary)}\n`
-  const evals = summary.evals.flatMap((one) => [...evalBlocks(summary, one, WHOLE), breakdown(one)])
+  const evals = summary.evals.flatMap((one) => [...evalBlocks(summary, one, WHOLE), markdownSections(breakdown(one))])
   return `${blocks(...opening(summary, WHOLE), ...evals)}\n`
 }
 
 function opening(summary: Summary, limits: Limits): string[] {
   return [
-    `# ${STATUS_MARKS[summary.status]} Evals: ${STATUS_TITLES[summary.status].toLowerCase()}`,
+    `# ${STATUS_MARKS[summary.status]} Evals: ${statusTitle(summary)
+      .toLowerCase()
+      .replace(/: (.*)/, ' ($1)')}`,
     escapeMarkdown(`Run ${summary.id} · ${describeSpending(summary)}`, limits.characters),
     findingList(runFindings(summary), limits),
   ]

@@ -1,5 +1,6 @@
+import type { Figure, Section } from '../view/breakdown.js'
 import { counted } from '../view/format.js'
-import { blocks, escapeMarkdown } from './text.js'
+import { blocks, escapeMarkdown, folded } from './text.js'
 import type { Table } from '../view/tables.js'
 
 const MOST_CELL_CHARACTERS = 200
@@ -16,7 +17,16 @@ export function markdownTable({ head, rows, names }: Table, mostRows: number = I
   )
 }
 
-/** With a line on how to read it. The caption is the report's own text, and is not escaped. */
-export function captionedTable(table: Table, caption: string): string {
-  return table.rows.length > 0 && table.head.length > 1 ? blocks(markdownTable(table), `<sub>${caption}</sub>`) : ''
+export function markdownFigure({ table, caption }: Figure): string {
+  return blocks(markdownTable(table), `<sub>${escapeMarkdown(caption)}</sub>`)
+}
+
+/** A section's first figure is open, and the others are folded. */
+export function markdownSections(sections: readonly Section[]): string {
+  return blocks(
+    ...sections.flatMap(({ title, figures }) => [
+      `### ${escapeMarkdown(title)}`,
+      ...figures.map((figure, index) => folded(figure.title, markdownFigure(figure), index === 0)),
+    ]),
+  )
 }

@@ -44,6 +44,13 @@ export function section(heading: string, body: string): string {
 }
 
 /** Nothing when `body` is empty. */
-export function folded(title: string, body: string): string {
-  return body && blocks(`<details><summary>${escapeHtml(title)}</summary>`, body, '</details>')
+export function folded(title: string, body: string, isOpen = false): string {
+  return (
+    body &&
+    blocks(
+      `<details${isOpen ? ' open' : ''}><summary>${escapeHtml(plain(title).replace(/\s+/g, ' '))}</summary>`,
+      body,
+      '</details>',
+    )
+  )
 }

@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module'
 import { createColors, getDefaultColors, type Colors } from 'tinyrainbow'
 import { plain } from '../../src/core/plain-text.js'
 
@@ -27,11 +28,13 @@ export const MARKS = {
 const NARROWEST = 24
 /** Longer lines of prose are hard to read, however wide the window. */
 const WIDEST = 140
-const WIDE =
-  /[\p{Emoji_Presentation}\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\u{20000}-\u{3fffd}]/u
+/** Latin letters and the report's own signs, each one column wide. */
+const NARROW = /^[ -~¡-¬®-ɏ–‘’“”…→−≈─●★✓✗]*$/
 /** An interval or a p-value is one word, so that no line ends in the middle of it. */
 const WORD = /\s*(?:\[[-+\d.%]+, |\(?p [=<] )?\S+/g
-const WEIGHTLESS = /[\p{Mn}\p{Me}\p{Cf}]/u
+
+let segmenter: Intl.Segmenter | undefined
+let stringWidth: ((text: string) => number) | undefined
 
 /** Lines for a terminal. All text passes through `plain` here, so no renderer can forget to. */
 export class Page {
@@ -87,16 +90,24 @@ export function oneLine(text: string): string {
 }
 
 export function widthOf(text: string): number {
-  let width = 0
-  for (const character of text) width += WEIGHTLESS.test(character) ? 0 : WIDE.test(character) ? 2 : 1
-  return width
+  if (NARROW.test(text)) return text.length
+  // Loading it takes tens of milliseconds, which most reports need not pay.
+  stringWidth ??= (createRequire(import.meta.url)('string-width') as typeof import('string-width')).default
+  return stringWidth(text)
+}
+
+/** What a reader takes for characters, so that no cut falls inside an emoji or before an accent. */
+function charactersOf(text: string): string[] {
+  if (NARROW.test(text)) return text.split('')
+  segmenter ??= new Intl.Segmenter()
+  return Array.from(segmenter.segment(text), ({ segment }) => segment)
 }
 
 /** Cuts from the middle, since names of one family tend to differ at their ends. */
 export function clip(text: string, width: number): string {
   if (widthOf(text) <= width) return text
-  const head = take(Array.from(text), Math.ceil((width - 1) / 2)).join('')
-  const tail = take(Array.from(text).reverse(), width - 1 - widthOf(head)).reverse()
+  const head = take(charactersOf(text), Math.ceil((width - 1) / 2)).join('')
+  const tail = take(charactersOf(text).reverse(), width - 1 - widthOf(head)).reverse()
   return `${head}…${tail.join('')}`
 }
 
@@ -125,7 +136,7 @@ function wrap(text: string, width: number): string[] {
 function split(word: string, width: number): string[] {
   if (widthOf(word) <= width) return [word]
   const pieces: string[] = []
-  for (const characters = Array.from(word); characters.length > 0;) {
+  for (const characters = charactersOf(word); characters.length > 0;) {
     pieces.push(characters.splice(0, take(characters, width).length).join(''))
   }
   return pieces

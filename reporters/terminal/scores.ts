@@ -1,14 +1,7 @@
 import type { CellSummary, EvalSummary, Verdict } from '../../src/analysis/summary.js'
 import type { Interval } from '../../src/stats/matrix.js'
-import {
-  formatCost,
-  formatCount,
-  formatLatency,
-  formatRange,
-  formatScore,
-  modelTitle,
-  rankedCells,
-} from '../view/format.js'
+import { modelTitle, rankedCells } from '../view/format.js'
+import { promptTitle, SCORE_COLUMNS } from '../view/tables.js'
 import { MARKS, type Page } from './page.js'
 import { alignRows, dim, type Column, type Row } from './table.js'
 
@@ -29,7 +22,7 @@ const COLUMNS: Column[] = [
 export function printScores(page: Page, summary: EvalSummary): void {
   const axis = axisOf(summary.cells)
   const sections = summary.verdicts.map((verdict) => {
-    const titles = ['score', '95% interval', axisLabels(axis), 'errors', 'tokens', 'latency', 'cost']
+    const titles = SCORE_COLUMNS.map(([title]) => title.toLowerCase()).toSpliced(2, 0, axisLabels(axis))
     const header: Row = [{ text: modelTitle(summary, verdict.model), tone: 'cyan' }, ...titles.map(dim)]
     return { verdict, rows: [header, ...rankedCells(summary, verdict.model).map((cell) => rowOf(cell, verdict, axis))] }
   })
@@ -49,19 +42,14 @@ export function printScores(page: Page, summary: EvalSummary): void {
 function rowOf(cell: CellSummary, verdict: Verdict, axis: Axis): Row {
   const isWinner = verdict.winner === cell.prompt
   const tone = isWinner ? 'green' : verdict.behind.includes(cell.prompt) ? 'dim' : undefined
-  const { errors } = cell.trials
+  const [score, range, errors, ...use] = SCORE_COLUMNS.map(([, show]) => show(cell))
   return [
-    {
-      text: `${isWinner ? MARKS.winner.text : ' '} ${cell.prompt}${cell.partial ? ' (partial)' : ''}`,
-      tone: isWinner ? tone : undefined,
-    },
-    { text: formatScore(cell.score?.mean ?? null), tone: 'bold' },
-    cell.score ? formatRange(cell.score) : '',
+    { text: `${isWinner ? MARKS.winner.text : ' '} ${promptTitle(cell)}`, tone: isWinner ? tone : undefined },
+    { text: score!, tone: 'bold' },
+    cell.score ? range! : '',
     { text: cell.score ? plot(cell.score, axis) : '', tone },
-    { text: formatCount(errors), tone: errors === 0 ? 'dim' : cell.tooManyErrors ? 'red' : 'yellow' },
-    formatCount(cell.tokens?.total ?? null),
-    formatLatency(cell.latencyMs?.p50 ?? null),
-    formatCost(cell.costUsd),
+    { text: errors!, tone: cell.trials.errors === 0 ? 'dim' : cell.tooManyErrors ? 'red' : 'yellow' },
+    ...use,
   ]
 }
 

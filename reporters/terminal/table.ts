@@ -1,4 +1,5 @@
 import { sumOf } from '../../src/core/collections.js'
+import type { Table } from '../view/tables.js'
 import { clip, oneLine, widthOf, type Page, type Span } from './page.js'
 
 export interface Column {
@@ -45,9 +46,9 @@ export function printTable(page: Page, columns: readonly Column[], header: strin
 }
 
 /** A table whose columns are all needed: those that do not fit continue in another table below. */
-export function printGrid(page: Page, header: string[], rows: readonly Row[]): void {
+export function printGrid(page: Page, { head: header, rows, names }: Table): void {
   const all = [header, ...rows]
-  const widthAt = (index: number): number => Math.max(...all.map((row) => widthOf(toSpan(row[index] ?? '').text)))
+  const widthAt = (index: number): number => Math.max(...all.map((row) => widthOf(oneLine(row[index] ?? ''))))
   const room = page.width - Math.min(widthAt(0), LONG_NAME, Math.floor(page.width / 2))
   const titles = header.map((title, index) => (index === 0 ? title : clip(oneLine(title), room - GUTTER)))
   all[0] = titles
@@ -63,10 +64,11 @@ export function printGrid(page: Page, header: string[], rows: readonly Row[]): v
   }
   for (const part of parts) {
     if (part !== parts[0]) page.gap()
-    const pick = <Cell>(row: Cell[]): Cell[] => part.map((index) => row[index]!)
+    const pick = (row: string[]): string[] =>
+      part.map((index) => (index === 0 ? row[0]! : clip(oneLine(row[index]!), page.width - SHORTEST_NAME - GUTTER)))
     printTable(
       page,
-      part.map(() => ({})),
+      part.map((index) => ({ align: index < names ? 'left' : 'right' })),
       pick(titles),
       rows.map(pick),
     )

@@ -1,8 +1,12 @@
-import type { Regression, Verdict } from '../../src/analysis/summary.js'
-
-// The Markdown and the HTML report share these words. The file runs in the browser, so it imports only types.
+import type { StatusReason } from '../../src/analysis/status.js'
+import type { Summary, Verdict } from '../../src/analysis/summary.js'
+import { counted, listed } from '../../src/analysis/wording.js'
+import { groupBy } from '../../src/core/collections.js'
 
 export const CAPTIONS = {
+  scores: 'Tokens are a mean, latency a median, and cost a total at list price.',
+  pairs: 'The first prompt less the second, case by case. Holm’s p allows for the number of pairs.',
+  frontier: 'No other cell is as good as one of these in all of score, cost and latency.',
   use: 'Tokens are means for one reply. Half the replies came within p50, and 99 in 100 within p99. Costs are at list price, cached or not.',
   stability:
     'A trial passes when it scores 1. A case is flaky when its trials disagree. pass@k is the chance that any of k trials passes, and pass^k that all do.',
@@ -18,21 +22,22 @@ export const CAPTIONS = {
 
 export const STATUS_TITLES = { passed: 'Passed', failed: 'Failed', incomplete: 'Incomplete' }
 
-const CHANGES: Record<Regression['kind'], string> = {
-  drop: 'dropped',
-  collapse: 'cases collapsed',
-  drift: 'drifted',
-  'grading-changed': 'grading changed',
-  stale: 'stale baseline',
-  held: 'held',
-  improved: 'improved',
-  'not-measured': 'not measured',
-  new: 'new',
-  undecided: 'undecided',
+const REASONS: Record<StatusReason['kind'], (count: number) => string> = {
+  problem: (count) => counted(count, 'problem'),
+  gate: (count) => counted(count, 'failed gate'),
+  regression: (count) => `${counted(count, 'cell')} blocked by the baseline`,
+  required: () => 'a failed required criterion',
+  errors: () => 'too many errors',
+  stopped: () => 'stopped early',
+  'not-run': () => 'trials not run',
+  pending: () => 'labels pending',
+  undecided: (count) => counted(count, 'undecided gate'),
 }
 
-export function changeTitle({ kind, accepted }: Regression): string {
-  return accepted ? `${CHANGES[kind]}, accepted` : CHANGES[kind]
+/** `Failed: 1 failed gate and too many errors` */
+export function statusTitle({ status, reasons }: Summary): string {
+  const parts = [...groupBy(reasons, ({ kind }) => kind).values()].map((alike) => REASONS[alike[0]!.kind](alike.length))
+  return `${STATUS_TITLES[status]}${parts.length > 0 ? `: ${listed(parts, Infinity)}` : ''}`
 }
 
 export function verdictTitle({ kind, winner, leader }: Verdict): string {

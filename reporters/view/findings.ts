@@ -1,18 +1,26 @@
 import { groupBy } from '../../src/core/collections.js'
-import type { Decision, EvalSummary, Summary } from '../../src/analysis/summary.js'
-import { describeErrors, listed, modelTitle } from './format.js'
+import type { Decision, EvalSummary, GateSummary, Summary } from '../../src/analysis/summary.js'
+import { baselineFindings } from './baseline.js'
+import { describeAgreement, describeErrors, describeJudge, listed, modelTitle } from './format.js'
 
 /** One line of a report's opening list, in plain text. */
 export interface Finding {
   mark: Decision | 'warning' | 'note'
   title?: string
   text: string
+  /** Where room is short, the first few findings on a topic stand for the rest. */
+  topic?: string
+  /** Its end matters, so it is not cut short. */
+  isWhole?: true
 }
+
+const URGENCY: Finding['mark'][] = ['failed', 'undecided', 'warning', 'passed', 'note']
+const GATE_VERBS = { passed: 'passed', failed: 'failed', undecided: 'is undecided' }
 
 export function runFindings({ problems, stopped, warnings }: Summary): Finding[] {
   return [
-    ...problems.map((text): Finding => ({ mark: 'failed', text })),
-    ...[...(stopped === null ? [] : [stopped]), ...warnings].map((text): Finding => ({ mark: 'warning', text })),
+    ...problems.map((text): Finding => ({ mark: 'failed', text, isWhole: true })),
+    ...[...(stopped === null ? [] : [stopped]), ...warnings].map(warning),
   ]
 }
 
@@ -21,53 +29,60 @@ export function evalStatus({ reasons }: Summary, { name }: EvalSummary): Summary
   return reasons.find((reason) => reason.eval === name)?.status ?? 'passed'
 }
 
-const URGENCY: Finding['mark'][] = ['failed', 'undecided', 'warning', 'passed', 'note']
-
-/** All that can fail an eval: gates, the baseline, required criteria and errors. Failures first. */
-export function gateFindings({ reasons }: Summary, summary: EvalSummary): Finding[] {
-  const gates = summary.gates.map(({ name, model, status, reason }): Finding => ({
-    mark: status,
-    title: `${name} · ${modelTitle(summary, model)}`,
-    text: reason,
-  }))
+/**
+ * All that can fail an eval: gates, the baseline, required criteria and errors. Failures first.
+ * The short form says of a pass only that it passed.
+ */
+export function gateFindings({ reasons }: Summary, summary: EvalSummary, isShort = false): Finding[] {
+  const reasonOf = ({ status, reason }: GateSummary): string => (status === 'passed' && isShort ? '' : reason)
+  const alike = groupBy(summary.gates, (gate) => `${gate.name}\0${gate.status}\0${reasonOf(gate)}`)
+  const gates = [...alike.values()].map((group): Finding => {
+    const { name, status } = group[0]!
+    const models = group.map(({ model }) => model)
+    return {
+      mark: status,
+      title: `Gate "${name}" ${GATE_VERBS[status]}${onModels(summary, models)}`,
+      text: reasonOf(group[0]!),
+      isWhole: true,
+    }
+  })
   const others = reasons
     .filter((reason) => reason.eval === summary.name && (reason.kind === 'required' || reason.kind === 'errors'))
-    .map(({ message }): Finding => ({ mark: 'failed', text: message }))
-  return [...gates, ...baselineFindings(summary), ...others].sort(
+    .map(({ message, kind }): Finding => ({ mark: 'failed', text: message, topic: kind }))
+  return [...gates, ...baselineFindings(summary, isShort), ...others].sort(
     (a, b) => URGENCY.indexOf(a.mark) - URGENCY.indexOf(b.mark),
   )
 }
 
+/** Warnings first. */
 export function caveatFindings(summary: EvalSummary): Finding[] {
-  const said = (level: 'warning' | 'note'): string[] =>
-    summary.caveats.filter((caveat) => caveat.level === level).map(({ message }) => message)
+  const said = (level: 'warning' | 'note'): Finding[] =>
+    summary.caveats
+      .filter((caveat) => caveat.level === level)
+      .map(({ message, kind }) => ({ mark: level, text: message, topic: kind }))
   return [
-    ...[...said('warning'), ...describeErrors(summary), ...summary.warnings].map((text): Finding => ({
-      mark: 'warning',
-      text,
-    })),
-    ...said('note').map((text): Finding => ({ mark: 'note', text })),
+    ...said('warning'),
+    ...describeErrors(summary).map((text): Finding => ({ mark: 'warning', text, topic: 'error messages' })),
+    ...summary.warnings.map(warning),
+    ...[...summary.pairwiseJudges.map(describeJudge), ...summary.judgeAgreement.map(describeAgreement)].map(
+      (text): Finding => ({ mark: 'note', text }),
+    ),
+    ...said('note'),
   ]
 }
 
 export function pairwiseFindings(summary: EvalSummary): Finding[] {
-  return summary.pairwise.map(({ judge, simulated, model, reason }) => ({
+  return summary.pairwise.map(({ judge, model, reason }) => ({
     mark: 'note',
-    title: `Judge ${judge}${simulated ? ' (simulated)' : ''} · ${modelTitle(summary, model)}`,
+    title: `Judge ${judge}${onModels(summary, [model])}`,
     text: reason,
   }))
 }
 
-function baselineFindings(summary: EvalSummary): Finding[] {
-  const alike = groupBy(summary.regressions, ({ status, reason }) => `${status}\0${reason}`)
-  return [...alike.values()].map((group) => {
-    const { status, accepted, reason, warnings } = group[0]!
-    const cells = group.map(({ prompt, model }) => `${prompt} on ${modelTitle(summary, model)}`)
-    const isAll = group.length > 1 && group.length === summary.regressions.length
-    return {
-      mark: status === 'passed' && (accepted || warnings.length > 0) ? 'warning' : status,
-      title: `Baseline · ${isAll ? 'all cells' : listed(cells, 3)}`,
-      text: reason,
-    }
-  })
+function warning(text: string): Finding {
+  return { mark: 'warning', text, isWhole: true }
+}
+
+function onModels(summary: EvalSummary, models: string[]): string {
+  return summary.models.length > 1 ? ` on ${listed(models.map((model) => modelTitle(summary, model)))}` : ''
 }

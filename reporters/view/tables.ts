@@ -1,4 +1,4 @@
-import type { CellSummary, EvalSummary } from '../../src/analysis/summary.js'
+import type { CellSummary, EvalSummary, Verdict } from '../../src/analysis/summary.js'
 import type { Interval } from '../../src/stats/matrix.js'
 import {
   formatCost,
@@ -14,7 +14,7 @@ import {
   UNKNOWN,
 } from './format.js'
 
-/** Plain text, which the Markdown and the HTML report each escape in their own way. */
+/** Plain text, which each reporter escapes in its own way. */
 export interface Table {
   head: string[]
   rows: string[][]
@@ -40,6 +40,20 @@ export function promptTitle({ prompt, partial }: CellSummary): string {
 
 function marked(name: string, simulated: boolean): string {
   return simulated ? `${name} (simulated)` : name
+}
+
+export const SCORE_COLUMNS: Column<CellSummary>[] = [
+  ['Score', ({ score }) => formatScore(score?.mean ?? null)],
+  ['95% interval', ({ score }) => (score ? formatRange(score) : UNKNOWN)],
+  ['Errors', ({ trials }) => formatCount(trials.errors)],
+  ['Tokens', ({ tokens }) => formatCount(tokens?.total ?? null)],
+  ['Latency', ({ latencyMs }) => formatLatency(latencyMs?.p50 ?? null)],
+  ['Cost', ({ costUsd }) => formatCost(costUsd)],
+]
+
+export function scoreTable(summary: EvalSummary, { model, winner }: Verdict): Table {
+  const name = (cell: CellSummary): string => `${promptTitle(cell)}${cell.prompt === winner ? ' (winner)' : ''}`
+  return tableOf(rankedCells(summary, model), [['Prompt', name]], SCORE_COLUMNS)
 }
 
 export function useTable(summary: EvalSummary, model: string): Table {

@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { formatCost, formatLatency, formatPercent, formatSigned } from '../../reporters/view/format.js'
+import { clip, widthOf } from '../../reporters/terminal/page.js'
 import { renderChanges, renderDetails, renderTerminal } from '../../reporters/terminal/terminal.js'
 import { analyzeRun } from '../../src/analysis/analyze.js'
 import { compareEvals } from '../../src/analysis/verdicts/compare-runs.js'
@@ -64,6 +65,11 @@ describe('the report', () => {
     }
   })
 
+  test('lines up names of any script, and cuts none inside a character', () => {
+    expect(['plain → é', '日本語', '👩‍💻', 'e\u0301'].map(widthOf)).toEqual([9, 6, 2, 1])
+    expect(clip('👩‍💻'.repeat(9), 5)).toBe('👩‍💻…👩‍💻')
+  })
+
   test('differs in colour by nothing but colour', () => {
     const coloured = renderDetails(full, { ...WIDE, color: true })
     expect(coloured).not.toBe(renderDetails(full, WIDE))
@@ -96,8 +102,8 @@ describe('the report', () => {
       'criterion 7',
       'kind 2 (6 cases)',
       'tag 1',
-      'pass^5',
-      'procedural - minimal',
+      'pass^k',
+      'procedural − minimal',
       'Pareto frontier',
     ]) {
       expect(report).toContain(part)

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import type { CellSummary, EvalSummary, Regression, Verdict } from '../../../src/analysis/summary.js'
 import { counted, formatCount, formatScore, UNKNOWN } from '../../../src/analysis/wording.js'
-import { changeTitle } from '../../view/captions.js'
+import { changeTitle } from '../../view/baseline.js'
 import type { EvalView } from '../data.js'
 import { Differences } from './differences.js'
 import { Forest, type ForestRow } from './forest.js'

@@ -1,0 +1,165 @@
+import type { CellSummary, EvalSummary } from '../../src/analysis/summary.js'
+import { CAPTIONS } from './captions.js'
+import {
+  counted,
+  formatCost,
+  formatDifference,
+  formatLatency,
+  formatP,
+  formatScore,
+  modelTitle,
+  rankedCells,
+} from './format.js'
+import * as tables from './tables.js'
+import type { Table } from './tables.js'
+
+/** A table with a line on how to read it. */
+export interface Figure {
+  title: string
+  caption: string
+  table: Table
+}
+
+export interface Section {
+  title: string
+  figures: Figure[]
+}
+
+const MOST_CASES = 20
+
+/** The tables behind an eval's verdicts, less the empty ones. */
+export function breakdown(summary: EvalSummary): Section[] {
+  const sections = [
+    ...summary.verdicts.map(({ model }) => onModel(summary, model)),
+    {
+      title: 'Across cells',
+      figures: [
+        figure('Ranking across models', CAPTIONS.ranking, tables.rankingTable(summary)),
+        figure('Pareto frontier', CAPTIONS.frontier, frontierTable(summary)),
+      ],
+    },
+    {
+      title: 'Judges',
+      figures: [
+        figure('Judged criteria', CAPTIONS.judged, tables.judgedCriteriaTable(summary)),
+        figure('Head to head', CAPTIONS.pairwise, tables.pairwiseTable(summary)),
+        figure('Bias by position and length', CAPTIONS.bias, tables.biasTable(summary)),
+        figure('Agreement with labels', CAPTIONS.agreement, tables.agreementTable(summary)),
+      ],
+    },
+  ]
+  const hasContent = ({ table }: Figure): boolean => table.rows.length > 0 && table.head.length > 1
+  return sections
+    .map(({ title, figures }) => ({ title, figures: figures.filter(hasContent) }))
+    .filter(({ figures }) => figures.length > 0)
+}
+
+function figure(title: string, caption: string, table: Table): Figure {
+  return { title, caption, table }
+}
+
+function onModel(summary: EvalSummary, model: string): Section {
+  const cells = rankedCells(summary, model)
+  return {
+    title: `Details on ${modelTitle(summary, model)}`,
+    figures: [
+      figure('Criteria', 'Means over cases. Their intervals are in summary.json.', criteriaTable(summary, cells)),
+      figure('Categories', 'Means over the cases of each category.', groupTable(summary, cells, 'categories')),
+      figure('Tags', 'Means over the cases with each tag.', groupTable(summary, cells, 'tags')),
+      figure('Paired differences', CAPTIONS.pairs, pairTable(summary, model)),
+      figure(
+        'Paired differences in tokens, latency and cost',
+        CAPTIONS.pairedUse,
+        tables.pairedUseTable(summary, model),
+      ),
+      figure('Tokens, latency and cost', CAPTIONS.use, tables.useTable(summary, model)),
+      figure('Stability', CAPTIONS.stability, tables.stabilityTable(summary, model)),
+      figure(
+        'Weakest cases',
+        `Up to ${MOST_CASES} cases short of full marks, the lowest first. ≈ marks a case whose trials disagree. report.html has their replies.`,
+        caseTable(summary, cells),
+      ),
+    ],
+  }
+}
+
+function byCell(title: string, cells: CellSummary[], rows: [string, (cell: CellSummary) => string][]): Table {
+  return {
+    head: [title, ...cells.map(tables.promptTitle)],
+    rows: rows.map(([name, show]) => [name, ...cells.map(show)]),
+    names: 1,
+  }
+}
+
+function criteriaTable({ criteria }: EvalSummary, cells: CellSummary[]): Table {
+  return byCell(
+    'Criterion',
+    cells,
+    criteria.map(({ name, weight, source }) => [
+      `${name}${weight === 1 ? '' : ` ×${weight}`}${source === 'code' ? '' : ` (${source})`}`,
+      (cell) => formatScore(cell.criteria[name]?.mean ?? null),
+    ]),
+  )
+}
+
+function groupTable({ cases }: EvalSummary, cells: CellSummary[], field: 'categories' | 'tags'): Table {
+  const sizeOf = (name: string): number =>
+    cases.filter(({ category, tags }) => (field === 'tags' ? tags.includes(name) : category === name)).length
+  return byCell(
+    field === 'tags' ? 'Tag' : 'Category',
+    cells,
+    Object.keys(cells[0]?.[field] ?? {}).map((name) => [
+      `${name} (${counted(sizeOf(name), 'case')})`,
+      (cell) => formatScore(cell[field][name]?.mean ?? null),
+    ]),
+  )
+}
+
+function pairTable({ comparisons }: EvalSummary, model: string): Table {
+  return tables.tableOf(
+    comparisons.filter((one) => one.model === model),
+    [
+      ['Pair', ({ a, b }) => `${b} − ${a}`],
+      ['Better', ({ better }) => better ?? 'cannot tell'],
+    ],
+    [
+      ['Difference, 95% interval', ({ diff }) => formatDifference(diff)],
+      ['p', ({ p }) => formatP(p)],
+      ['Holm p', ({ pAdjusted }) => formatP(pAdjusted)],
+    ],
+  )
+}
+
+function caseTable({ cases }: EvalSummary, cells: CellSummary[]): Table {
+  const weakest = cases
+    .map(({ id }, row) => ({ id, row, lost: cells.reduce((sum, cell) => sum + 1 - (cell.cases[row]?.mean ?? 1), 0) }))
+    .filter(({ lost }) => lost > 0)
+    .sort((a, b) => b.lost - a.lost)
+    .slice(0, MOST_CASES)
+  return byCell(
+    'Case',
+    cells,
+    weakest.map(({ id, row }) => [
+      id,
+      (cell) => `${cell.cases[row]?.flaky ? '≈ ' : ''}${formatScore(cell.cases[row]?.mean ?? null)}`,
+    ]),
+  )
+}
+
+function frontierTable(summary: EvalSummary): Table {
+  const frontier = summary.pareto.flatMap(({ prompt, model }) =>
+    summary.cells.filter((cell) => cell.prompt === prompt && cell.model === model),
+  )
+  return tables.tableOf(
+    summary.cells.length > 1 ? frontier : [],
+    [
+      ['Prompt', tables.promptTitle],
+      ['Model', ({ model }) => modelTitle(summary, model)],
+    ],
+    [
+      ['Score', ({ score }) => formatScore(score?.mean ?? null)],
+      ['Cost a trial', ({ costPerTrialUsd }) => formatCost(costPerTrialUsd)],
+      ['Latency p50', ({ latencyMs }) => formatLatency(latencyMs?.p50 ?? null)],
+    ],
+  )
+}
