@@ -13,9 +13,8 @@ export const EXPORTS = {
   'vitest-promptbench/stats': { values: ['compare', 'interval', 'regression'], types: ['Interval', 'Matrix'] },
 }
 
-export const MEMBERS = words(
-  'trial.manual judge.grounded judge.agreesWithReference judge.relevant judge.followsInstructions',
-)
+export const MEMBERS = words(`describePrompt.skip describePrompt.only describePrompt.skipIf trial.manual
+  judge.grounded judge.agreesWithReference judge.relevant judge.followsInstructions`)
 
 export const MATCHERS = words(`toBeValidJson toMatchSchema toMatchDecision toCoverFacts toAvoidClaims toBeComplete
   toAnswer toHaveWordCount toMatchNumber toMatchFields toResemble toCallTools toPassJudge
