@@ -1,8 +1,8 @@
 import { UserError } from '../core/errors.js'
-import { describeIssue, isStandard, type StandardSchema } from '../core/standard-schema.js'
+import { describeIssue, isStandard, type SchemaResult, type StandardSchema } from '../core/standard-schema.js'
 import { isRecord } from '../core/values.js'
 import type { Grade } from './grade.js'
-import { compileJsonSchema } from './json-schema.js'
+import { jsonSchemaCheck } from './json-schema.js'
 import { findJson } from './json.js'
 import { misuse } from './misuse.js'
 import { listed, replyOf, type Subject } from './subject.js'
@@ -29,6 +29,16 @@ export function toMatchSchema(subject: Subject, schema: Schema): Grade {
 
 function validatorOf(schema: unknown): StandardSchema {
   if (isStandard(schema)) return schema
-  if (isRecord(schema) && Object.keys(schema).length > 0) return compileJsonSchema(schema)
-  throw misuse('toMatchSchema', 'a zod schema or a JSON Schema', schema)
+  if (!isRecord(schema) || Object.keys(schema).length === 0) {
+    throw misuse('toMatchSchema', 'a zod schema or a JSON Schema', schema)
+  }
+  const check = jsonSchemaCheck(schema)
+  if (check.unchecked.length > 0) {
+    throw new UserError(`toMatchSchema cannot check this JSON Schema: ${listed(check.unchecked)}. Mend it, or use zod.`)
+  }
+  function validate(value: unknown): SchemaResult<unknown> {
+    const issues = check.issuesOf(value)
+    return issues.length > 0 ? { issues } : { value }
+  }
+  return { '~standard': { validate } }
 }
