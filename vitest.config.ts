@@ -1,8 +1,20 @@
 import { defineConfig } from 'vitest/config'
 import { promptbench } from 'vitest-promptbench/plugin'
+import { standIns } from './tests/support/stand-ins/plugin.js'
 
 const project = (name: string, testTimeout: number) => ({
-  test: { name, include: [`tests/${name}/**/*.test.ts`], testTimeout, hookTimeout: testTimeout },
+  plugins: [standIns],
+  test: {
+    name,
+    include: [`tests/${name}/**/*.test.ts`],
+    testTimeout,
+    hookTimeout: testTimeout,
+    // Loading the source anew for each file would take longer than most files' tests, so a test undoes what it stubs.
+    isolate: false,
+    restoreMocks: true,
+    unstubEnvs: true,
+    unstubGlobals: true,
+  },
 })
 
 export default defineConfig({

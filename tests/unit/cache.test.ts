@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { evalFile, IMPORTS, totals } from '../support/evals.js'
-import { createProject } from '../support/project.js'
+import { createLocalProject } from '../support/local-project.js'
 import { startServer } from '../support/server.js'
 
 const PRICED = `[openai('m', { price: { input: 1, cachedInput: 0.1, output: 10 } })]`
@@ -9,10 +9,9 @@ const repliesOf = (project) => project.journal().filter(({ type }) => type === '
 test('each trial is its own sample, is bought once, and keeps its measures', async () => {
   const server = await startServer(({ index }) => ({
     text: `ok ${index}`,
-    delayMs: 30,
     usage: { input: 1000, cached: 800, output: 100 },
   }))
-  const project = createProject({ 'a.eval.ts': evalFile({ models: PRICED, count: 1, trials: 3 }) })
+  const project = createLocalProject({ 'a.eval.ts': evalFile({ models: PRICED, count: 1, trials: 3 }) })
   const requestsWith = async (env = {}) => {
     const before = server.requests.length
     await project.evals({ ...server.env, ...env })
@@ -60,7 +59,7 @@ test('a filtered reply is graded but not cached; an error is neither', async () 
     if (isMended || text === 'A 2') return 'ok'
     return text === 'A 0' ? { finish: 'content_filter' } : { body: '<html>Welcome</html>' }
   })
-  const project = createProject({ 'a.eval.ts': evalFile({ count: 3 }) })
+  const project = createLocalProject({ 'a.eval.ts': evalFile({ count: 3 }) })
   await project.evals(server.env)
   expect(project.summary().evals[0].cells[0]).toMatchObject({
     score: { mean: 0.5 },
@@ -75,7 +74,7 @@ test('a filtered reply is graded but not cached; an error is neither', async () 
 
 test('cases that render alike have their own samples, and prompts that do share them', async () => {
   const server = await startServer(({ index }) => `ok ${index}`)
-  const project = createProject({
+  const project = createLocalProject({
     'a.eval.ts': `${IMPORTS}describePrompt('twins', {
       prompts: { a: '{{ q }}', b: '{{ input.q }}' }, models: [openai('m', { seed: 5 })], trials: 2,
       cases: [{ id: 'x', input: { q: 'same' } }, { id: 'y', input: { q: 'same' } }],
@@ -92,7 +91,7 @@ test('cases that render alike have their own samples, and prompts that do share 
 
 test('a dry run counts and prices, with no request, no key and no run', async () => {
   const server = await startServer()
-  const project = createProject({ 'a.eval.ts': evalFile({ models: PRICED, count: 4 }) })
+  const project = createLocalProject({ 'a.eval.ts': evalFile({ models: PRICED, count: 4 }) })
   await project.evals(server.env)
 
   const { code, output } = await project.evals({
@@ -107,7 +106,9 @@ test('a dry run counts and prices, with no request, no key and no run', async ()
 
 test('requests go case by case across prompts, in an order that the seed sets', async () => {
   const server = await startServer()
-  const project = createProject({ 'a.eval.ts': evalFile({ prompts: `{ a: 'A {{ n }}', b: 'B {{ n }}' }`, count: 8 }) })
+  const project = createLocalProject({
+    'a.eval.ts': evalFile({ prompts: `{ a: 'A {{ n }}', b: 'B {{ n }}' }`, count: 8 }),
+  })
   await project.evals({ ...server.env, PROMPTBENCH_CONCURRENCY: '1' })
   const order = server.requests.map(({ text }) => text)
   const numbers = order.filter((text) => text.startsWith('A')).map((text) => text.slice(2))

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { IMPORTS, journalOf, one } from '../support/application.js'
-import { createProject } from '../support/project.js'
+import { createLocalProject } from '../support/local-project.js'
 import { startServer } from '../support/server.js'
 
 const WEATHER = { type: 'object', properties: { city: { type: 'string' } }, required: ['city'] }
@@ -29,7 +29,7 @@ test('a tool loop runs on both APIs, and a changed result pays only for the turn
         expect([reply.text, reply.outcome, reply.usage.totalTokens]).toEqual(['ok', 'answered', 120])
       })`,
     )
-  const project = createProject({ 'a.eval.ts': source(3) })
+  const project = createLocalProject({ 'a.eval.ts': source(3) })
   await project.evals({ ...server.env, PROMPTBENCH_CONCURRENCY: '1' })
   expect(journalOf(project).faults('loop')).toEqual(['', ''])
   expect(project.summary().requests).toEqual({ sent: 6, cached: 0 })
@@ -72,7 +72,7 @@ test("loops are bounded, a model's bad calls go back to it, and output can be he
     `trial('calls', ({ reply }) => expect([reply.toolCalls.length, reply.outcome]).toEqual([${count}, '${outcome}']))`
   const verdict = `trial('json', ({ reply }) => expect(reply.json().verdict).toBe('ok'))`
   const schema = `outputSchema: z.object({ verdict: z.string() })`
-  const project = createProject({
+  const project = createLocalProject({
     'a.eval.ts':
       head() +
       one(

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { IMPORTS, journalOf, one } from '../support/application.js'
-import { createProject } from '../support/project.js'
+import { createLocalProject } from '../support/local-project.js'
 import { type Answer, failure, type SeenRequest, startServer } from '../support/server.js'
 
 const OWN_KEY = 'written-in-code-9876543210'
@@ -60,7 +60,7 @@ test("the user's own client is cached and costed call by call, on every endpoint
         speech: using(async (client, model) => (await client.audio.speech.create({ model, input: 'x', voice: 'v' })).text()),
       }`,
     )
-  const project = createProject({ 'a.eval.ts': source(0) })
+  const project = createLocalProject({ 'a.eval.ts': source(0) })
   const results = () =>
     Object.fromEntries(
       journalOf(project)
@@ -110,7 +110,7 @@ test('the broker retries for the client, and keeps its key out of everything', a
     if (text === 'denied') return failure(401, `bad key ${headers.authorization}`)
     return answer(request)
   })
-  const project = createProject({
+  const project = createLocalProject({
     'a.eval.ts':
       head(server.url) +
       ['limited', 'down', 'echo'].map((name) => one(name, `run: using((client) => say(client, '${name}'))`)).join('') +

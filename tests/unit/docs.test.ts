@@ -2,7 +2,8 @@ import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { examplesIn } from '../support/docs.js'
-import { createProject, repository } from '../support/project.js'
+import { createLocalProject } from '../support/local-project.js'
+import { repository } from '../support/project.js'
 import { startServer } from '../support/server.js'
 import { typeCheck } from '../support/type-check.js'
 
@@ -16,7 +17,7 @@ const withEvals = pages.filter((page) => examplesIn(read(page)).some(([name]) =>
 test("the manual's examples compile", async () => {
   const files = pages.flatMap((page) => examplesIn(read(page)).map(([name, content]) => [join(page, name), content]))
   expect(files.length).toBeGreaterThan(10)
-  expect(await typeCheck(createProject(Object.fromEntries(files)))).toMatchObject({ code: 0, output: '' })
+  expect(await typeCheck(createLocalProject(Object.fromEntries(files)))).toMatchObject({ code: 0, output: '' })
 })
 
 test.each(withEvals)('the evals in %s run', async (page) => {
@@ -24,7 +25,7 @@ test.each(withEvals)('the evals in %s run', async (page) => {
   const server = await startServer(({ text }) =>
     JSON.stringify({ reasoning: 'Fine.', verdict: /\btie\b/.test(text) ? 'tie' : 'pass' }),
   )
-  const project = createProject(Object.fromEntries(examplesIn(read(page))))
+  const project = createLocalProject(Object.fromEntries(examplesIn(read(page))))
   cpSync(join(repository, 'examples'), project.path('examples'), { recursive: true })
   await project.evals({ ...server.env, PROMPTBENCH_TRIALS: '1' })
   const { problems, evals } = project.summary()

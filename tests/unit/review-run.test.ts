@@ -3,7 +3,8 @@ import { parse } from 'csv-parse/sync'
 import { expect, test } from 'vitest'
 import { evalSource } from '../support/evals.js'
 import { JUDGE_IMPORTS, ruling, served } from '../support/judges.js'
-import { createProject, jsonl } from '../support/project.js'
+import { createLocalProject } from '../support/local-project.js'
+import { jsonl } from '../support/project.js'
 import { startServer } from '../support/server.js'
 
 const LABELS = 'evals/__labels__/demo.json'
@@ -26,7 +27,7 @@ function saved(rows, scoreOf) {
 test('labels from a spreadsheet decide the gates of their run, and serve later runs', async () => {
   const judging = await startServer(() => ruling('pass'))
   const polite = `judge({ model: ${served('arbiter', judging)}, criteria: 'It is polite.' })`
-  const project = createProject({
+  const project = createLocalProject({
     'evals/a.eval.ts': evalFile(`${MANUAL}\ntrial('polite', ({ reply }) => expect(reply).toPassJudge(${polite}))`),
   })
   await project.evals()
@@ -85,7 +86,7 @@ test('labels from a spreadsheet decide the gates of their run, and serve later r
 
 test("a balanced sample measures a judge, and a model's labels are called model-labelled", async () => {
   const judged = `judge({ model: fake({ reply: ({ text }) => text.includes('=kind') ? '${ruling('pass')}' : '${ruling('fail')}' }), criteria: 'It is polite.' })`
-  const project = createProject({
+  const project = createLocalProject({
     'evals/a.eval.ts': evalFile(`trial('polite', ({ reply }) => expect(reply).toPassJudge(${judged}))`),
   })
   await project.evals()
@@ -113,8 +114,8 @@ test("a balanced sample measures a judge, and a model's labels are called model-
 
 test('an import keeps off the judges that were off, and leaves the gates undecided once the prompts changed', async () => {
   const body = `${MANUAL}\ntrial('polite', ({ reply }) => expect(reply).toPassJudge(judge({ model: 'real', criteria: 'x' })))`
-  const project = createProject({ 'evals/a.eval.ts': evalFile(body) })
-  await project.vitest(['run'])
+  const project = createLocalProject({ 'evals/a.eval.ts': evalFile(body) })
+  await project.bare()
   await project.command(['export-review', '--out', 'sheet.csv'])
   project.write(
     'sheet.csv',
@@ -132,7 +133,7 @@ test('an import keeps off the judges that were off, and leaves the gates undecid
 })
 
 test('a run whose trials all erred is not told to add a manual criterion', async () => {
-  const project = createProject({
+  const project = createLocalProject({
     'evals/a.eval.ts': evalFile(MANUAL, { models: `[fake({ reply() { throw new Error('Down.') } })]` }),
   })
   await project.evals()

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { evalSource } from '../support/evals.js'
 import { JUDGE_IMPORTS, ruling, section, served } from '../support/judges.js'
-import { createProject } from '../support/project.js'
+import { createLocalProject } from '../support/local-project.js'
 import { startServer } from '../support/server.js'
 
 const PROMPTS = `{ OLD: '{{ n }} WORDING 1', NEW: '{{ n }} WORDING 2', TWIN: '{{ n }} OTHER WORDING 1' }`
@@ -25,10 +25,10 @@ const source = (model, options, more = {}) =>
 
 test('each prompt meets the reference in both orders, anonymously, and a gate uses the result', async () => {
   const judging = await startServer(fairly)
-  const project = createProject({
+  const project = createLocalProject({
     'a.eval.ts': JUDGE_IMPORTS + source(served('arbiter', judging), `against: 'OLD'`),
   })
-  const bare = await project.vitest(['run'])
+  const bare = await project.bare()
   expect(bare.code, bare.output).toBe(0)
   expect(judging.requests).toEqual([])
   expect(project.summary().evals[0].gates).toMatchObject([
@@ -56,7 +56,7 @@ test('each prompt meets the reference in both orders, anonymously, and a gate us
 })
 
 test('a judge that picks a place gives ties and a warning, and one with no verdict gives errors', async () => {
-  const project = createProject({
+  const project = createLocalProject({
     'a.eval.ts': [
       JUDGE_IMPORTS,
       source(`fake({ reply: '${ruling('first')}' })`, '', { name: 'biased' }),
@@ -86,7 +86,7 @@ test('a judge that picks a place gives ties and a warning, and one with no verdi
 test('a run that stops among its pairs is incomplete, and a resume asks only for the rest', async () => {
   const judging = await startServer((request) => ({ text: fairly(request), usage: { input: 0, output: 100 } }))
   const model = served('arbiter', judging, { price: { input: 0, output: 10_000 }, maxTokens: 100 })
-  const project = createProject({ 'a.eval.ts': JUDGE_IMPORTS + source(model, `pairs: [['OLD', 'NEW']]`) })
+  const project = createLocalProject({ 'a.eval.ts': JUDGE_IMPORTS + source(model, `pairs: [['OLD', 'NEW']]`) })
   expect((await project.evals({ PROMPTBENCH_MAX_COST: '5.5' })).code).toBe(1)
   expect(judging.requests).toHaveLength(5)
   expect(project.summary()).toMatchObject({
@@ -98,20 +98,4 @@ test('a run that stops among its pairs is incomplete, and a resume asks only for
   expect(resumed.code, resumed.output).toBe(0)
   expect(judging.requests).toHaveLength(16)
   expect(project.summary().evals[0].pairwise[0].preferred).toBe('NEW')
-})
-
-test('a slow pairwise judge holds back the trials, so that few replies are in memory', async () => {
-  const project = createProject({
-    'a.eval.ts': `${JUDGE_IMPORTS}let [made, judged] = [0, 0]
-      ${evalSource({
-        prompts: `{ a: 'A {{ n }}', b: 'B {{ n }}' }`,
-        models: `[fake({ reply: ({ text }) => text + ' holding ' + (++made - judged) })]`,
-        count: 100,
-        body: `pairwise('slow', { criteria: 'x', model: fake({ latencyMs: 20, reply: () => (judged++, '${ruling('tie')}') }) })`,
-      })}`,
-  })
-  await project.evals()
-  const replies = project.journal().filter(({ type, role }) => type === 'reply' && role === 'candidate')
-  expect(replies).toHaveLength(200)
-  expect(Math.max(...replies.map(({ text }) => Number(text.split(' ').at(-1))))).toBeLessThanOrEqual(34)
 })

@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import initSqlJs from 'sql.js'
 import { expect, test } from 'vitest'
 import { evalFile } from '../support/evals.js'
-import { createProject, repository } from '../support/project.js'
+import { createLocalProject } from '../support/local-project.js'
+import { repository } from '../support/project.js'
 import { startServer } from '../support/server.js'
 
 test('results.sqlite agrees with the summary, holds no reply, and answers the documented queries', async () => {
@@ -16,7 +17,7 @@ test('results.sqlite agrees with the summary, holds no reply, and answers the do
   const body = `
     trial('ok', { weight: 3 }, ({ reply }) => expect(reply.text).toContain('ok'))
     trial('odd', { when: ({ input }) => input.n % 2 === 1 }, ({ input }) => { if (input.n === 3) throw new Error('zebra'); return 0.5 })`
-  const project = createProject({
+  const project = createLocalProject({
     'a.eval.ts': evalFile({ prompts: `{ a: 'A {{ n }}', b: 'B {{ n }}' }`, count: 4, trials: 8, body }),
   })
   await project.evals(server.env)

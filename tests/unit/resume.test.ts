@@ -1,7 +1,8 @@
 import { rmSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { evalFile, totals } from '../support/evals.js'
-import { createProject, jsonl } from '../support/project.js'
+import { createLocalProject } from '../support/local-project.js'
+import { jsonl } from '../support/project.js'
 import { failure, startServer } from '../support/server.js'
 
 const count = (text: string, part: string) => text.split(part).length - 1
@@ -9,7 +10,7 @@ const count = (text: string, part: string) => text.split(part).length - 1
 test('resume refuses changed inputs by name, and then asks only for what erred or is missing', async () => {
   let isDown = true
   const server = await startServer(({ text }) => (isDown && text === 'A 1' ? failure(500, 'down') : 'ok'))
-  const project = createProject({
+  const project = createLocalProject({
     'a.eval.ts': evalFile({ count: 4 }),
     'b.eval.ts': evalFile({ name: 'other', prompts: `{ b: 'B {{ n }}' }` }),
   })
@@ -47,7 +48,7 @@ test('resume refuses changed inputs by name, and then asks only for what erred o
 
 test("grade scores the stored replies with today's blocks, with no request, key or cache", async () => {
   const server = await startServer(({ text }) => (text === 'A 0' ? 'fine' : 'ok'))
-  const project = createProject({ 'a.eval.ts': evalFile({ count: 4 }) })
+  const project = createLocalProject({ 'a.eval.ts': evalFile({ count: 4 }) })
   await project.evals(server.env)
   const [original] = project.runIds()
   rmSync(project.path('.promptbench/cache'), { recursive: true })
@@ -75,7 +76,7 @@ test('grade asks the judges that the run left out, and no candidate', async () =
     const kind = judge({ model: fake({ id: 'j', reply: '{"reasoning":"It is.","verdict":"pass"}' }), criteria: 'Kind.' })
     trial('ok', () => 1)
     trial('kind', ({ reply }) => expect(reply).toPassJudge(kind))`
-  const project = createProject({
+  const project = createLocalProject({
     'a.eval.ts': `import { judge } from 'vitest-promptbench'\n${evalFile({ body: judged })}`,
   })
   await project.command(['run', '--no-judge'], server.env)

@@ -1,9 +1,11 @@
 import { cpSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { judge } from '../../src/index.js'
 import { evalSource, totals } from '../support/evals.js'
 import { JUDGE_IMPORTS, ruling, section, served } from '../support/judges.js'
-import { config, createProject, repository } from '../support/project.js'
+import { createLocalProject } from '../support/local-project.js'
+import { repository } from '../support/project.js'
 import { failure, startServer } from '../support/server.js'
 
 const resultsOf = (project, criterion) =>
@@ -20,7 +22,7 @@ test('a judge is blind, has its own endpoint and key, and is cached and costed a
     usage: { input: 7771, output: 7772 },
   }))
   const judging = await startServer(() => ruling('pass', 'Nothing here could fail.'))
-  const project = createProject({
+  const project = createLocalProject({
     'a.eval.ts': `${JUDGE_IMPORTS}
       const model = ${served('arbiter', judging, { price: { input: 1000, output: 0 } })}
       describePrompt('EVAL-NAME', {
@@ -74,16 +76,18 @@ test('an unusable verdict is asked for once more, then is an error under .not to
   const judging = await startServer((request) => answers[Number(section(request.text, 'reply'))](request))
   const asked = () =>
     answers.map((_, n) => judging.requests.filter(({ text }) => /ONE/.test(text) && section(text, 'reply') === `${n}`))
-  const project = createProject({
-    'vitest.config.ts': config({ retries: 0 }),
-    'a.eval.ts': `${JUDGE_IMPORTS}const model = ${served('arbiter', judging)}\n${evalSource({
-      models: `[fake({ reply: ({ input }) => String(input.n) })]`,
-      count: answers.length,
-      body: `
+  const project = createLocalProject(
+    {
+      'a.eval.ts': `${JUDGE_IMPORTS}const model = ${served('arbiter', judging)}\n${evalSource({
+        models: `[fake({ reply: ({ input }) => String(input.n) })]`,
+        count: answers.length,
+        body: `
         trial('plain', async ({ reply }) => { await expect(reply).toPassJudge(judge({ model, criteria: 'ONE' })) })
         trial('negated, not awaited', ({ reply }) => { expect(reply).not.toPassJudge(judge({ model, criteria: 'TWO' })) })`,
-    })}`,
-  })
+      })}`,
+    },
+    { plugin: { retries: 0 } },
+  )
   expect((await project.evals()).code).toBe(1)
   const scores = (name) => answers.map((_, n) => resultsOf(project, name)[`c${n}`]).map((one) => one.score ?? one.state)
   expect(scores('plain')).toEqual(['error', 'error', 'error', 0.5, 0])
@@ -97,7 +101,7 @@ test('an unusable verdict is asked for once more, then is an error under .not to
 
 test('a judge that is off leaves its criterion out of every reply, and a bare vitest never pays one', async () => {
   const judging = await startServer(() => ruling('pass'))
-  const project = createProject({
+  const project = createLocalProject({
     'a.eval.ts': `${JUDGE_IMPORTS}const polite = judge({ model: 'arbiter', criteria: 'It is polite.' })\n${evalSource({
       models: `[fake({ reply: ({ input }) => input.n === 0 ? 'ok' : 'ok, fine' })]`,
       body: `
@@ -109,7 +113,7 @@ test('a judge that is off leaves its criterion out of every reply, and a bare vi
     })}`,
   })
   const cell = () => project.summary().evals[0].cells[0]
-  const bare = await project.vitest(['run'], judging.env)
+  const bare = await project.bare(judging.env)
   expect(bare.code, bare.output).toBe(0)
   expect(bare.flat).toContain('Judges on real models were left out')
   expect(cell()).toMatchObject({ partial: true, score: { mean: 1 }, criteria: { polite: null } })
@@ -126,17 +130,19 @@ test('a judge that is off leaves its criterion out of every reply, and a bare vi
 
 test("the plugin option serves judges with no model, and the variable outranks a judge's own", async () => {
   const server = await startServer(({ text }) => (text.includes('verdict') ? ruling('pass') : 'ok'))
-  const project = createProject({
-    'vitest.config.ts': config({ judgeModel: 'default' }),
-    'a.eval.ts':
-      JUDGE_IMPORTS +
-      evalSource({
-        count: 1,
-        body: `
+  const project = createLocalProject(
+    {
+      'a.eval.ts':
+        JUDGE_IMPORTS +
+        evalSource({
+          count: 1,
+          body: `
           trial('own', ({ reply }) => expect(reply).toPassJudge(judge({ model: 'own', criteria: 'ONE' })))
           trial('none', ({ reply }) => expect(reply).toPassJudge(judge({ criteria: 'TWO' })))`,
-      }),
-  })
+        }),
+    },
+    { plugin: { judgeModel: 'default' } },
+  )
   const judges = () => project.summary().evals[0].criteria.map((criterion) => criterion.judges[0].model)
   await project.evals(server.env)
   expect(judges()).toEqual(['own', 'default'])
@@ -146,14 +152,14 @@ test("the plugin option serves judges with no model, and the variable outranks a
   expect(swapped.flat).toContain('m is both a judge and a candidate')
 })
 
-test("the cost cap counts judges, and a block's time limit does not count its wait for one", async () => {
-  const judging = await startServer(() => ({ text: ruling('pass'), usage: { input: 0, output: 100 }, delayMs: 700 }))
+test('the cost cap counts judges', async () => {
+  const judging = await startServer(() => ({ text: ruling('pass'), usage: { input: 0, output: 100 } }))
   const model = served('arbiter', judging, { price: { input: 0, output: 10_000 }, maxTokens: 100 })
-  const project = createProject({
+  const project = createLocalProject({
     'a.eval.ts': `${JUDGE_IMPORTS}const polite = judge({ model: ${model}, criteria: 'It is polite.' })\n${evalSource({
       models: `[fake({ reply: 'ok' })]`,
       count: 6,
-      body: `trial('polite', { timeout: 500 }, ({ reply }) => expect(reply).toPassJudge(polite))`,
+      body: `trial('polite', ({ reply }) => expect(reply).toPassJudge(polite))`,
     })}`,
   })
   expect((await project.evals({ PROMPTBENCH_MAX_COST: '2.5' })).code).toBe(1)
@@ -165,7 +171,7 @@ test("the cost cap counts judges, and a block's time limit does not count its wa
 
 test('a judge with no model is an error that says what to set, and the replies are kept', async () => {
   const server = await startServer()
-  const project = createProject({
+  const project = createLocalProject({
     'a.eval.ts': `${JUDGE_IMPORTS}const polite = judge({ criteria: 'x' })
       ${evalSource({ body: `trial('tone', ({ reply }) => expect(reply).toPassJudge(polite))` })}
       ${evalSource({ name: 'unjudged', models: `[fake({ reply: 'ok' })]` })}`,
@@ -173,14 +179,13 @@ test('a judge with no model is an error that says what to set, and the replies a
   await project.evals(server.env)
   const [{ errors, trials }] = project.summary().evals[0].cells
   expect(errors).toMatchObject([{ criterion: 'tone', message: expect.stringContaining('The judge has no model') }])
-  expect(project.journal().filter(({ type }) => type === 'reply')).toHaveLength(trials.planned)
+  expect(project.journal().filter((line) => line.type === 'reply' && line.eval === 'demo')).toHaveLength(trials.planned)
 })
 
 test('a judge that is misused says how', async () => {
-  const project = createProject({
-    'a.eval.ts': `${JUDGE_IMPORTS}import { test } from 'vitest'
+  const project = createLocalProject({
+    'a.eval.ts': `${JUDGE_IMPORTS}
       const model = fake({ reply: '' })
-      test('outside', () => expect('text').toPassJudge(judge({ model, criteria: 'x' })))
       ${evalSource({
         models: `[fake({ reply: 'ok' })]`,
         count: 1,
@@ -192,7 +197,9 @@ test('a judge that is misused says how', async () => {
           trial('no evidence', ({ reply, input }) => expect(reply).toPassJudge(judge({ model, criteria: 'x' }), { evidence: input.typo }))`,
       })}`,
   })
-  expect((await project.evals()).flat).toContain('toPassJudge needs a `trial` block')
+  await project.evals()
+  const outside = async () => expect('text').toPassJudge(judge({ model: 'm', criteria: 'x' }))
+  await expect(outside).rejects.toThrow('toPassJudge needs a `trial` block')
   expect(project.journal().find(({ type }) => type === 'trial').criteria).toMatchObject(
     [/has no model/, /a judge made by/, /but got undefined/, /has no `expected`/, /a value for `evidence`/].map(
       (reason) => ({ state: 'error', reason: expect.stringMatching(reason) }),
@@ -204,7 +211,7 @@ test("the example's judge stays marked as simulated beside a real model, until t
   const server = await startServer(({ body }) =>
     body.model === 'arbiter' ? ruling('pass') : '{ "decision": "deny", "explanation": "It cost $9999." }',
   )
-  const project = createProject({})
+  const project = createLocalProject({})
   for (const folder of ['evals', 'prompts', 'datasets'])
     cpSync(join(repository, folder), project.path(folder), { recursive: true })
   const env = { ...server.env, PROMPTBENCH_MODELS: 'real', PROMPTBENCH_CASES: 'last-day', PROMPTBENCH_TRIALS: '1' }

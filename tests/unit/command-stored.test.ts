@@ -2,17 +2,17 @@ import { cpSync, readdirSync, readFileSync, rmSync, utimesSync } from 'node:fs'
 import { parse } from 'csv-parse/sync'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { evalFile } from '../support/evals.js'
-import { createProject } from '../support/project.js'
+import { createLocalProject } from '../support/local-project.js'
 import { startServer } from '../support/server.js'
 
 const WRONG = '=SUM(1,2), "so"\nit goes'
-let source: ReturnType<typeof createProject>
+let source: ReturnType<typeof createLocalProject>
 let before: string, after: string
 
 beforeAll(async () => {
   const server = await startServer(({ text }) => (text.startsWith('Good') ? 'ok' : WRONG), { keep: true })
   const evalWith = (word) => evalFile({ prompts: `{ a: '${word} {{ n }}', b: 'Plain {{ n }}' }`, count: 8, trials: 2 })
-  source = createProject({ 'a.eval.ts': evalWith('Poor') }, { keep: true })
+  source = createLocalProject({ 'a.eval.ts': evalWith('Poor') }, { keep: true })
   await source.evals(server.env)
   source.write('a.eval.ts', evalWith('Good'))
   await source.evals({ ...server.env, PROMPTBENCH_CONCURRENCY: '3' })
@@ -23,7 +23,7 @@ afterAll(() => source.remove())
 
 /** The two runs, with no config, eval or cache beside them. */
 function runsAlone() {
-  const project = createProject({ 'vitest.config.ts': null })
+  const project = createLocalProject({ 'vitest.config.ts': null })
   cpSync(source.path('.promptbench/runs'), project.path('.promptbench/runs'), { recursive: true })
   return project
 }
