@@ -3,6 +3,7 @@ import { FORMAT_VERSIONS } from '../core/format.js'
 import type { EvalData, RunData, Spending } from '../core/run-data.js'
 import { caveatsOf } from './caveats.js'
 import { analyzeCell, contestants } from './cells/cell.js'
+import { classifiersOf } from './cells/classes.js'
 import { whyNoGate } from './cells/completeness.js'
 import { combineShares, summarizeCriteria } from './cells/criteria.js'
 import { scoreEval } from './cells/scores.js'
@@ -19,7 +20,8 @@ import { decideVerdict } from './verdicts/verdict.js'
 export function analyzeEval(data: EvalData): EvalSummary {
   const { plan } = data
   const scores = scoreEval(data)
-  const analyzed = scores.cells.map((cell) => analyzeCell(plan, cell))
+  const classifiers = classifiersOf(scores)
+  const analyzed = scores.cells.map((cell) => analyzeCell(plan, cell, classifiers))
   const cells = analyzed.map(({ summary }) => summary)
   const criteria = summarizeCriteria(scores)
   const rivals = contestants(analyzed)

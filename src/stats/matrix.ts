@@ -3,6 +3,9 @@ import { ascending, mean } from './moments.js'
 /** One row a case and one column a trial. `null` is a missing trial, and rows may differ in length. */
 export type Matrix = readonly (readonly (number | null)[])[]
 
+/** The same shape, of anything that a trial gives. */
+export type Rows<Value> = readonly (readonly (Value | null)[])[]
+
 /** A mean and the ends of its interval. */
 export interface Interval {
   mean: number
@@ -21,12 +24,12 @@ export interface PairedCase {
   b: number[]
 }
 
-export function hasValues(matrix: Matrix): boolean {
+export function hasValues(matrix: Rows<unknown>): boolean {
   return matrix.some(hasValue)
 }
 
 /** How many cases have a value on both sides. Comparisons need at least one. */
-export function countPaired(a: Matrix, b: Matrix): number {
+export function countPaired(a: Rows<unknown>, b: Rows<unknown>): number {
   return a.filter((row, index) => hasValue(row) && hasValue(b[index] ?? [])).length
 }
 
@@ -82,6 +85,6 @@ export function checkScores(matrix: unknown, name: string): void {
   }
 }
 
-function hasValue(row: Matrix[number]): boolean {
+export function hasValue(row: readonly unknown[]): boolean {
   return row.some((value) => value !== null)
 }

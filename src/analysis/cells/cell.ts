@@ -4,6 +4,7 @@ import { type Interval, type Matrix, valuesOf } from '../../stats/matrix.js'
 import { mean } from '../../stats/moments.js'
 import { flakyShare, isFlaky, passAtK, passHatK, withinCaseDeviation } from '../../stats/stability.js'
 import type { CellSummary, Stability } from '../summary.js'
+import { classesOf, type Classifier } from './classes.js'
 import { countTrials, exceedsErrorRate } from './completeness.js'
 import { weightShares } from './criteria.js'
 import { groupErrors, requiredFailures, requiredGaps } from './failures.js'
@@ -18,7 +19,7 @@ export interface AnalyzedCell {
   summary: CellSummary
 }
 
-export function analyzeCell(plan: EvalPlan, scores: CellScores): AnalyzedCell {
+export function analyzeCell(plan: EvalPlan, scores: CellScores, classifiers: readonly Classifier[]): AnalyzedCell {
   const sample = sampleOf(scores)
   const totals = sample.scores
   const trials = countTrials(scores)
@@ -31,6 +32,7 @@ export function analyzeCell(plan: EvalPlan, scores: CellScores): AnalyzedCell {
     criteria: Object.fromEntries(plan.criteria.map(({ name }) => [name, criterionScore(name)])),
     categories: scoresByGroup(plan, totals, ({ category }) => (category === undefined ? [] : [category])),
     tags: scoresByGroup(plan, totals, ({ tags }) => [...new Set(tags)]),
+    classes: classesOf(scores, classifiers),
     trials,
     ...measuresOf(repliesOf(scores.cases)),
     simulated: plan.models.some(({ name, simulated }) => name === scores.model && simulated),

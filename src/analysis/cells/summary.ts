@@ -9,6 +9,8 @@ export interface CellSummary {
   criteria: Record<string, Interval | null>
   categories: Record<string, Interval | null>
   tags: Record<string, Interval | null>
+  /** For each criterion that uses `toMatchDecision`. */
+  classes: Record<string, Classes>
   trials: TrialCounts
   /** All its replies at list price, cached or not, without judges. `null` when any reply's is unknown. */
   costUsd: number | null
@@ -34,6 +36,16 @@ export interface CellSummary {
   cases: CaseSummary[]
   /** Shares of the criteria's weight over the graded replies, by what scored it or why nothing did. */
   weightShares: { code: number; judge: number; labels: number; pending: number; unjudged: number }
+}
+
+/** How a cell does as a classifier. Every case weighs the same in the rates. */
+export interface Classes {
+  /** The mean F1 of the labels that the cell's cases expect. */
+  macroF1: Interval
+  /** The labels that some case of the eval expects. A rate is `null` where it would divide by zero. */
+  labels: { label: string; precision: number | null; recall: number | null; f1: number | null; cases: number }[]
+  /** Counts of replies, without the zeros. `got` can be an answer that is no label, and is `null` for none. */
+  confusion: { expected: string; got: string | null; count: number }[]
 }
 
 export interface TrialCounts {

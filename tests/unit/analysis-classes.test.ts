@@ -1,0 +1,73 @@
+import { describe, expect, test } from 'vitest'
+import { analyzeEval } from '../../src/analysis/analyze.js'
+import { macroF1, macroF1Differences } from '../../src/stats/classes.js'
+import { mean } from '../../src/stats/moments.js'
+import { evalOf, type EvalSpec, type Place } from '../support/run-data.js'
+
+const LABELS = ['billing', 'refund', 'tech']
+const expectedOf = (row: number): string => LABELS[row % 3]!
+
+/** `answer` gives `undefined` for a block that failed before the matcher. */
+function classified(answer: (place: Place) => string | null | undefined, spec: Partial<EvalSpec> = {}) {
+  const data = evalOf({ cases: 30, criteria: [{ name: 'team' }, { name: 'brief' }], grade: () => 1, ...spec })
+  for (const record of data.trials.values()) {
+    if (record.state !== 'graded') continue
+    const row = Number(record.case.slice(1))
+    const [expected, got] = [expectedOf(row), answer({ ...record, row })]
+    const classification = got === undefined ? undefined : { expected, got }
+    record.criteria[0] = { name: 'team', state: 'scored', score: Number(got === expected), reason: '', classification }
+  }
+  return data
+}
+
+/** Prompt a takes every billing case for a refund. */
+const absorbing = ({ prompt, row }: Place): string => (prompt === 'a' && row % 3 === 0 ? 'refund' : expectedOf(row))
+
+describe('a criterion that matches a decision', () => {
+  test('shows the label that absorbs wrong answers', () => {
+    const [a, b] = analyzeEval(classified(absorbing, { trials: 2 })).cells
+    expect(Object.keys(a!.classes)).toEqual(['team'])
+    expect(a!.classes.team).toMatchObject({
+      macroF1: { mean: expect.closeTo(5 / 9) },
+      labels: [
+        { label: 'billing', precision: null, recall: 0, f1: 0, cases: 10 },
+        { label: 'refund', precision: 0.5, recall: 1, f1: 2 / 3, cases: 10 },
+        { label: 'tech', precision: 1, recall: 1, f1: 1, cases: 10 },
+      ],
+      confusion: [
+        { expected: 'billing', got: 'refund', count: 20 },
+        { expected: 'refund', got: 'refund', count: 20 },
+        { expected: 'tech', got: 'tech', count: 20 },
+      ],
+    })
+    expect(b!.classes.team!.macroF1).toEqual({ mean: 1, low: expect.closeTo(0.93, 2), high: 1 })
+  })
+
+  test('joins spellings, and counts a stray answer, no answer and an early failure as misses', () => {
+    const odd = ['**Refund**.', 'banana', null, undefined]
+    const data = classified(({ prompt, row }) =>
+      prompt === 'a' && row % 3 === 0 && row < 12 ? odd[row / 3] : expectedOf(row),
+    )
+    const { labels, confusion } = analyzeEval(data).cells[0]!.classes.team!
+    expect(labels.map(({ label }) => label)).toEqual(LABELS)
+    expect(labels[0]!.recall).toBe(0.6)
+    expect(confusion.filter(({ expected }) => expected === 'billing').map(({ got, count }) => [got, count])).toEqual([
+      ['banana', 1],
+      ['billing', 6],
+      ['refund', 1],
+      [null, 2],
+    ])
+  })
+})
+
+test('the shares of a difference in macro-F1 are those of leaving each case out', () => {
+  const side = (step: number) =>
+    Array.from({ length: 13 }, (_, row) => [
+      { expected: row === 0 ? 'rare' : expectedOf(row), got: expectedOf(row % step === 0 ? row + 1 : row) },
+    ])
+  const [a, b] = [side(2), side(5)]
+  const gap = (skip: number): number => macroF1(b.toSpliced(skip, 1)).mean - macroF1(a.toSpliced(skip, 1)).mean
+  const without = a.map((_, row) => gap(row))
+  const wanted = without.map((one) => gap(13) + 12 * (mean(without) - one)).sort((x, y) => x - y)
+  expect(macroF1Differences(a, b)).toEqual(wanted.map((value) => expect.closeTo(value, 9)))
+})
