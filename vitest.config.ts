@@ -18,7 +18,7 @@ const project = (name: string, testTimeout: number) => ({
 })
 
 export default defineConfig({
-  plugins: [promptbench({ concurrency: 32 })],
+  plugins: [promptbench({ concurrency: 32, test: { exclude: ['tests/**'] } })],
   test: {
     // The end-to-end tests mostly wait for child processes.
     maxWorkers: '100%',

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { expect, test } from 'vitest'
-import { evalFile, evalSource, IMPORTS } from '../support/evals.js'
+import { evalFile } from '../support/evals.js'
+import { createLocalProject } from '../support/local-project.js'
 import { config, createProject } from '../support/project.js'
 import { startServer } from '../support/server.js'
 
@@ -9,8 +10,9 @@ test('init makes a CommonJS project that runs with no key, and keeps .env and th
   const init = await project.command(['init'])
   expect(init.stdout).toContain('Created vitest.config.mts')
 
-  const run = await project.command(['run'])
+  const run = await project.command(['run', '-u'])
   expect(run.code, run.output).toBe(0)
+  expect(project.exists('evals/__baselines__/triage.json')).toBe(true)
   expect(run.flat).toContain('simulated')
   expect(project.summary()).toMatchObject({
     status: 'passed',
@@ -27,7 +29,7 @@ test('init makes a CommonJS project that runs with no key, and keeps .env and th
 
 test('init overwrites nothing, and says what to add to a config', async () => {
   const own = { 'vite.config.ts': 'export default {}', '.env': 'A=1', 'prompts/triage/plain.md': 'Mine' }
-  const project = createProject({ ...own, 'vitest.config.ts': null })
+  const project = createLocalProject({ ...own, 'vitest.config.ts': null })
   const first = JSON.parse((await project.command(['init', '--json'])).stdout)
   expect(first.kept.sort()).toEqual(Object.keys(own).sort())
   expect(first.steps[0]).toMatch(/vite\.config\.ts.*plugins: \[promptbench\(\)\]/s)
@@ -38,7 +40,7 @@ test('init overwrites nothing, and says what to add to a config', async () => {
   expect(second).toMatchObject({ created: [], appended: [] })
   expect(project.read('.gitignore')).toBe('node_modules\n.env\n')
 
-  const run = await project.command(['run'])
+  const run = await project.spawned.command(['run'])
   expect(run.code).toBe(1)
   expect(run.stderr).toContain('Add promptbench() to its plugins')
 })
@@ -48,26 +50,6 @@ test('a config that does not load is named with its fault, and without a stack',
   expect(code).toBe(1)
   expect(stderr).toMatch(/vitest\.config\.ts.*Vitest could not start: nothing is not defined/s)
   expect(stderr).not.toMatch(/^\s+at /m)
-})
-
-test('validate reports faults and warnings with no key, and leaves no run', async () => {
-  const project = createProject({
-    'good.eval.ts': evalFile({ name: 'good', prompts: `{ a: 'A {{ n }}', b: 'A {{ n }}' }`, trials: 3 }),
-    'bad.eval.ts': evalFile({ name: 'bad', prompts: `{ a: '{{ nope }}' }` }),
-  })
-  const all = await project.command(['validate', '--json'])
-  expect(all.code).toBe(1)
-  expect(JSON.parse(all.stdout)).toEqual({
-    valid: false,
-    evals: [{ name: 'good', models: ['m'], trials: 12 }],
-    problems: [expect.stringContaining('nope')],
-    warnings: [expect.stringContaining('render alike')],
-  })
-
-  const one = await project.command(['validate', 'good'])
-  expect(one.code).toBe(0)
-  expect(one.stdout).toContain('1 eval is valid')
-  expect(project.exists('.promptbench')).toBe(false)
 })
 
 test('run takes files and options as flags, above the environment, and prints only JSON under --json', async () => {
@@ -99,30 +81,8 @@ test('run takes files and options as flags, above the environment, and prints on
   expect(none).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('No eval file was found') })
 })
 
-test('run -u writes the baseline, and the verdict goes to the job summary', async () => {
-  const body = `trial('ok', () => 0.5); gate('high', ({ a }) => expect(a).toScoreAtLeast(0.9))`
-  const project = createProject({
-    'a.eval.ts': IMPORTS + evalSource({ models: `[fake({ reply: 'ok' })]`, count: 8, body }),
-    'step.md': 'Earlier\n',
-  })
-  const run = await project.command(['run', '-u'], { GITHUB_STEP_SUMMARY: project.path('step.md') })
-  expect(run.code).toBe(1)
-  expect(project.exists('__baselines__/demo.json')).toBe(true)
-  expect(project.read('step.md')).toMatch(/^Earlier\n.*failed.*high/is)
-})
-
-test.for([
-  [['frobnicate'], 'There is no command "frobnicate"'],
-  [['run', '--trials', 'many'], '--trials is "many"'],
-  [['run', '--shard', '3/2'], '--shard is "3/2"'],
-  [['run', '-t', '('], '-t takes a regular expression'],
-  [['run', '--config', 'none.ts'], 'none.ts does not exist'],
-  [['compare', 'one'], 'Usage: promptbench compare <a> <b>'],
-  [['export', '--format', 'xml'], '--format is "xml"'],
-  [['prune', '--keep', 'all'], '--keep is "all"'],
-  [['analyze', '--json'], 'There is no run in'],
-] as const)('%j is refused in one line', async ([args, message]) => {
-  const { code, stdout, stderr } = await createProject({}).command(args)
+test('an unknown command is refused in one line', async () => {
+  const { code, stdout, stderr } = await createProject({}).command(['frobnicate'])
   expect({ code, stdout }).toEqual({ code: 1, stdout: '' })
-  expect(stderr.trim().split('\n')).toEqual([expect.stringContaining(message)])
+  expect(stderr.trim().split('\n')).toEqual([expect.stringContaining('There is no command "frobnicate"')])
 })

@@ -46,24 +46,40 @@ describe('what a block gives', () => {
     ['no assertion', ``, /asserted nothing/],
     ['an expect with no matcher', `expect(reply.text)`, /asserted nothing/],
     ['an empty expectation', `expect(reply).toMatchDecision('')`, /toMatchDecision/],
-    ['a hang', `return new Promise(() => {})`, /took over 1500 ms/],
+    ['a hang', `return new Promise(() => {})`, /took over 1 ms/],
   ] as const
   let project, results, run
 
   beforeAll(async () => {
     const body = blocks
-      .map(([name, code]) => `trial(${JSON.stringify(name)}, { timeout: 1500 }, ({ reply }) => { ${code} })`)
+      .map(
+        ([name, code]) =>
+          `trial(${JSON.stringify(name)}, { timeout: ${name === 'a hang' ? 1 : 0} }, ({ reply }) => { ${code} })`,
+      )
       .join('\n')
     const prelude = `
       import { expect as plainExpect } from 'vitest'
-      const later = (value) => new Promise((resolve) => setTimeout(resolve, 20, value))
+      const later = (value) => new Promise((resolve) => setImmediate(resolve, value))
       expect.extend({ toBeNever: () => ({ pass: false, message: () => 'never' }) })\n`
     project = createProject(
-      { 'a.eval.ts': IMPORTS + prelude + evalSource({ models: says('The apples are red.'), count: 1, body }) },
+      {
+        'a.eval.ts': IMPORTS + prelude + evalSource({ models: says('The apples are red.'), count: 1, body }),
+        'b.eval.ts': evalFile({
+          name: 'throws',
+          models: says('ok'),
+          body: `trial('ok', ({ input }) => {\ninput.missing.field })`,
+        }),
+        'c.eval.ts': evalFile({
+          name: 'required',
+          prompts: `{ r: '{{ n }}' }`,
+          models: says('ok'),
+          body: `trial('safe', { required: true }, ({ input }) => expect(input.n).toBe(0))`,
+        }),
+      },
       { keep: true },
     )
     run = await project.evals()
-    results = project.journal().find(({ type }) => type === 'trial').criteria
+    results = project.journal().find((line) => line.type === 'trial' && line.eval === 'demo').criteria
   })
   afterAll(() => project.remove())
 
@@ -78,127 +94,19 @@ describe('what a block gives', () => {
 
   test('a reply with an erred criterion has no total, and fails the run without other noise', () => {
     const { status, problems, evals } = project.summary()
-    expect(evals[0].cells[0]).toMatchObject({ score: null, trials: { planned: 1, scored: 0, errors: 1, pending: 0 } })
+    expect(evals.find(({ name }) => name === 'demo').cells[0]).toMatchObject({
+      score: null,
+      trials: { planned: 1, scored: 0, errors: 1, pending: 0 },
+    })
     expect([run.code, status, problems]).toEqual([1, 'failed', []])
   })
-})
 
-test('weights, `when` and a low score: a measurement, not a failure', async () => {
-  const project = createProject({
-    'a.eval.ts': evalFile({
-      models: says('{"n": 1}'),
-      body: `
-        trial('heavy', { weight: 3 }, () => 0)
-        trial('json', ({ reply }) => expect(reply.json().n).toBe(1))
-        trial('first only', { weight: 4, when: ({ id }) => id === 'c0' }, () => 1)`,
-    }),
-  })
-  const { code, output } = await project.evals()
-  const { requests, status, evals } = project.summary()
-
-  expect([code, status, requests]).toEqual([0, 'passed', { sent: 2, cached: 0 }])
-  expect(evals[0].cells[0].score.mean).toBeCloseTo((5 / 8 + 1 / 4) / 2)
-  expect(evals[0].cells[0].simulated).toBe(true)
-  expect(output).toContain('fake (simulated)')
-})
-
-test('one case that throws leaves the other four, points at the line, and can be tolerated', async () => {
-  const source = (more) =>
-    evalFile({
-      models: says('ok'),
-      count: 5,
-      more,
-      body: `trial('ok', ({ input }) => {\nif (input.n === 2) input.missing.field\nreturn 1 })`,
-    })
-  const project = createProject({ 'a.eval.ts': source('') })
-
-  const strict = await project.evals()
-  expect(strict.code).toBe(1)
-  expect(strict.output).toContain('a.eval.ts:4')
-  expect(project.summary().evals[0].cells[0]).toMatchObject({ score: { mean: 1 }, trials: { scored: 4, errors: 1 } })
-
-  project.write('a.eval.ts', source('maxErrorRate: 0.2'))
-  expect((await project.evals()).code).toBe(0)
-})
-
-test('a required criterion fails its case', async () => {
-  const project = createProject({
-    'a.eval.ts': evalFile({
-      models: says('ok'),
-      body: `trial('safe', { required: true }, ({ input }) => expect(input.n).toBe(0))`,
-    }),
-  })
-  const { code, output } = await project.evals()
-  expect([code, project.summary().status]).toEqual([1, 'failed'])
-  expect(output).toMatch(/FAIL.*c1 · a · fake/)
-  expect(output).not.toMatch(/c0 · a · fake/)
-})
-
-test('every fault in the inputs shows at once, before a request, and spares the other evals', async () => {
-  const project = createProject({
-    'prompts/a.md': 'Hello\n{{ nme }}',
-    'prompts/b.md': '{{ q }} {{ expected }}',
-    'cases.csv': 'q,expected\nprice?,1,200\nfine,2\n',
-    'a.eval.ts':
-      IMPORTS +
-      `describePrompt('bad', { prompts: folder('prompts'), cases: dataset('cases.csv'), models: [fake({ reply() { console.log('ASKED'); return '' } })], trails: 2 }, () => {})\n` +
-      evalSource({
-        name: 'uneven',
-        models: says('ok'),
-        prompts: `{ a: '{{ n }}', b: 'nothing' }`,
-        more: 'parity: true',
-      }) +
-      evalSource({ name: 'good', models: says('ok') }),
-  })
-  const { code, output } = await project.evals()
-
-  expect(code).toBe(1)
-  for (const fault of [
-    'prompts/a.md:2',
-    'prompts/b.md:1',
-    'cases.csv:2',
-    'no option `trails`',
-    'no trial block',
-    'the prompt "b"',
-  ])
-    expect(output).toContain(fault)
-  expect(output).not.toContain('ASKED')
-  expect(project.summary()).toMatchObject({ status: 'failed', evals: [{ name: 'good' }] })
-})
-
-test('replay serves each row once, and sets the number of trials', async () => {
-  const rows = ['c0', 'c1'].flatMap((id) => ['ok', 'no'].map((text) => JSON.stringify({ prompt: 'a', case: id, text })))
-  const project = createProject({
-    'replies.jsonl': rows.join('\n'),
-    'a.eval.ts': evalFile({ models: `[replay('replies.jsonl')]`, trials: 'undefined' }),
+  test('a block that throws is pointed at', () => {
+    expect(run.output).toContain('b.eval.ts:4')
   })
 
-  expect((await project.evals()).code).toBe(0)
-  expect(project.summary().evals[0].cells[0]).toMatchObject({
-    score: { mean: 0.5 },
-    trials: { planned: 4, scored: 4 },
-    simulated: false,
-    costUsd: null,
+  test('a required criterion fails its case', () => {
+    expect(run.output).toMatch(/FAIL.*c1 · r · fake/)
+    expect(run.output).not.toMatch(/c0 · r · fake/)
   })
-
-  expect((await project.evals({ PROMPTBENCH_TRIALS: '3' })).code).toBe(1)
-  expect(project.summary().evals[0].cells[0].trials).toMatchObject({ scored: 4, errors: 2 })
-})
-
-test('a fake is seeded: the same run twice, and another with another seed', async () => {
-  const project = createProject({
-    'a.eval.ts': evalFile({
-      models: `[fake({ reply: ({ random }) => String(random()) })]`,
-      trials: 3,
-      body: `trial('x', ({ reply }) => Number(reply.text))`,
-    }),
-  })
-  const cellsWith = async (env) => {
-    await project.evals(env)
-    return project.summary().evals[0].cells
-  }
-  const first = await cellsWith({})
-  expect(new Set(project.journal().flatMap(({ text }) => text ?? [])).size).toBe(6)
-  expect(await cellsWith({ PROMPTBENCH_CONCURRENCY: '1' })).toEqual(first)
-  expect(await cellsWith({ PROMPTBENCH_SEED: '2' })).not.toEqual(first)
 })

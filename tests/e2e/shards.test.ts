@@ -1,7 +1,7 @@
 import { cpSync, renameSync } from 'node:fs'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { evalFile, evalSource } from '../support/evals.js'
-import { createProject } from '../support/project.js'
+import { createLocalProject } from '../support/local-project.js'
 import { startServer } from '../support/server.js'
 
 const prompts = `{ a: 'A {{ n }}', b: 'B {{ n }}' }`
@@ -16,19 +16,22 @@ const evals = (least = 0.9) =>
   }) + evalSource({ name: 'tiny', prompts: `{ t: 'T {{ n }}' }`, count: 1 })
 
 let server: Awaited<ReturnType<typeof startServer>>
-let machines: ReturnType<typeof createProject>
+let machines: ReturnType<typeof createLocalProject>
 let shardCodes: (number | null)[]
 const folder = (index: number) => machines.path(`m${index}/.promptbench`)
 
 // Three shards of one file, whose second eval has a single case.
 beforeAll(async () => {
   server = await startServer(({ text }) => (/^B [0-3]/.test(text) ? 'no' : 'ok'), { keep: true })
-  machines = createProject({ 'a.eval.ts': evals() }, { keep: true })
+  machines = createLocalProject({ 'a.eval.ts': evals() }, { keep: true })
   shardCodes = []
   for (const index of [1, 2, 3]) {
     const env = { ...server.env, CI: '1' }
+    // Vitest by itself would give the last shard no file.
     const done =
-      index === 1 ? machines.command(['run', '--shard', '1/3'], env) : machines.evals(env, [`--shard=${index}/3`])
+      index === 3
+        ? machines.spawned.evals(env, ['--shard=3/3'])
+        : machines.command(['run', '--shard', `${index}/3`], env)
     shardCodes.push((await done).code)
     machines.write(`m${index}/README`, '')
     renameSync(machines.path('.promptbench'), folder(index))
@@ -46,11 +49,11 @@ test('shards share out the cases and decide no gate; their merge is the unsharde
   expect(shardCodes).toEqual([0, 0, 0])
   expect(server.requests).toHaveLength(33)
 
-  const project = createProject({ 'a.eval.ts': evals() })
+  const project = createLocalProject({ 'a.eval.ts': evals() })
   const env = { OPENAI_BASE_URL: server.url, CI: '1' }
   const [third] = JSON.parse((await machines.command(['runs', '--root', 'm3', '--json'])).stdout)
   expect(third).toMatchObject({ status: 'incomplete', shard: { index: 3, count: 3 } })
-  const merge = await project.command(
+  const merge = await project.spawned.command(
     ['merge', `${folder(3)}/runs/${third.id}`, folder(1), machines.path('m2'), '--json'],
     env,
   )
@@ -67,7 +70,7 @@ test('shards share out the cases and decide no gate; their merge is the unsharde
 })
 
 test('merge -u writes baselines, from one folder that holds older runs too', async () => {
-  const project = createProject({ 'a.eval.ts': evals(0.1) })
+  const project = createLocalProject({ 'a.eval.ts': evals(0.1) })
   for (const index of [1, 2, 3]) cpSync(folder(index), project.path('.promptbench'), { recursive: true })
   cpSync(project.path(project.runDir()), project.path(project.runDir('0-older')), { recursive: true })
   project.write(`${project.runDir('0-older')}/trials.jsonl`, '')
@@ -79,7 +82,7 @@ test('merge -u writes baselines, from one folder that holds older runs too', asy
 })
 
 test('a missing or overlapping shard, or one from another plan, fails with one message', async () => {
-  const project = createProject({ 'a.eval.ts': evals() })
+  const project = createLocalProject({ 'a.eval.ts': evals() })
   const refusal = async (...folders) => {
     const { code, stdout, stderr } = await project.command(['merge', ...folders], server.env)
     expect({ code, stdout }).toEqual({ code: 1, stdout: '' })
@@ -93,8 +96,8 @@ test('a missing or overlapping shard, or one from another plan, fails with one m
   for (const index of [1, 3]) cpSync(folder(index), project.path('restored'), { recursive: true })
   expect(await refusal('restored', folder(2))).toEqual([expect.stringContaining('Shard 1/3 is missing')])
 
-  const other = createProject({ 'a.eval.ts': evals().replace('B {{', 'Other {{') })
-  await other.evals(server.env, ['--shard=2/3'])
+  const other = createLocalProject({ 'a.eval.ts': evals().replace('B {{', 'Other {{') })
+  await other.command(['run', '--shard', '2/3'], server.env)
   expect(await refusal(folder(1), other.dir, folder(3))).toEqual([
     expect.stringContaining('Shard 2 ran another plan of the eval "demo": prompt "b" was edited'),
   ])

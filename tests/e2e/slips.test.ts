@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { IMPORTS, journalOf, one, PASSES } from '../support/application.js'
+import { createLocalProject } from '../support/local-project.js'
 import { createProject } from '../support/project.js'
 import { KEY, startServer } from '../support/server.js'
 
@@ -16,9 +17,13 @@ describe('slips that must not look like a pass', () => {
     [`expect(reply.text).not.toContain(undefined)`, /checks nothing/],
     [`await expect(Promise.resolve(reply.text)).resolves.toContain('')`, /checks nothing/],
     [`expect.assertions(2); expect(1).toBe(1)`, /expect\.assertions/],
-    [`expect.hasAssertions(); expect(['']).toContain(''); expect(reply).toBe(reply); await nap(20)`, 1],
+    [`expect.hasAssertions(); expect(['']).toContain(''); expect(reply).toBe(reply); await turns(2)`, 1],
   ] as const
-  const late = [`expect(reply).toBeValidJson()`, `expect.soft(1).toBe(2)`, `await expect(nap(1)).resolves.toBe('late')`]
+  const late = [
+    `expect(reply).toBeValidJson()`,
+    `expect.soft(1).toBe(2)`,
+    `await expect(turns(1)).resolves.toBe('late')`,
+  ]
   const models = [
     [`baseUrl: 'elsewhere'`, 'Write `baseURL`'],
     [`api_key: '${KEY}'`, 'Write `apiKey`'],
@@ -35,7 +40,7 @@ describe('slips that must not look like a pass', () => {
     server = await startServer(undefined, { keep: true })
     const source = [
       `import { gate } from 'vitest-promptbench'`,
-      `const nap = (ms) => new Promise((resolve) => setTimeout(resolve, ms))`,
+      `const turns = async (count) => { while (count--) await new Promise(setImmediate) }`,
       one(
         'blocks',
         FAKE,
@@ -47,9 +52,9 @@ describe('slips that must not look like a pass', () => {
         late
           .map(
             (code, index) =>
-              `trial('late ${index}', ({ reply }) => { nap(1).then(async () => { ${code} }); return 1 })`,
+              `trial('late ${index}', ({ reply }) => { turns(1).then(async () => { ${code} }); return 1 })`,
           )
-          .join('\n') + `\ntrial('slow', () => nap(100).then(() => 1))`,
+          .join('\n') + `\ntrial('slow', () => turns(10).then(() => 1))`,
       ),
       `import { afterEach } from 'vitest'`,
       one('hooked', FAKE, `${PASSES}; afterEach(() => { throw new Error('the hook broke') })`),
@@ -157,10 +162,13 @@ test('code that reaches a real model: a bare vitest passes in CI, a renamed case
     `trial('j', ({ reply }) => expect(reply).toPassJudge(judge({ model: 'paid', criteria: 'Good.' })))
     gate('g', ({ a }) => expect(a.criterion('j')).toScoreAtLeast(1))`,
   )
-  const project = createProject({ 'a.eval.ts': source(['c', 'd']) + judged })
+  const project = createLocalProject({ 'a.eval.ts': source(['c', 'd']) + judged })
   const env = { ...server.env, CI: '1', PROXY_API_KEY: 'anything' }
 
-  expect(await project.vitest(['run'], env)).toMatchObject({ code: 0, flat: expect.stringContaining('cost money') })
+  expect(await project.spawned.vitest(['run'], env)).toMatchObject({
+    code: 0,
+    flat: expect.stringContaining('cost money'),
+  })
   expect([server.requests.length, project.summary().status]).toEqual([0, 'incomplete'])
 
   project.write('a.eval.ts', source(['c', 'd']))

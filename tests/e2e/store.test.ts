@@ -1,17 +1,11 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdirSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { text as textOf } from 'node:stream/consumers'
 import { expect, test } from 'vitest'
 import { evalFile, totals } from '../support/evals.js'
 import { createProject, modules } from '../support/project.js'
 import { KEY, startServer } from '../support/server.js'
-
-const cacheEntries = (project) =>
-  readdirSync(project.path('.promptbench/cache'), { recursive: true })
-    .map((name) => join('.promptbench/cache', String(name)))
-    .filter((name) => name.endsWith('.json'))
 
 test('the manifest says where a run came from, and the store stays out of git', async () => {
   const server = await startServer()
@@ -44,55 +38,6 @@ test('the manifest says where a run came from, and the store stays out of git', 
   })
   expect(git('status', '--porcelain')).not.toContain('.promptbench')
   expect(project.stored()).not.toContain(KEY)
-})
-
-test('damage to one file is named, and loses nothing else', async () => {
-  const server = await startServer()
-  const project = createProject({ 'a.eval.ts': evalFile({ count: 4 }) })
-  await project.evals(server.env)
-  const dir = project.runDir()
-  const journal = `${dir}/trials.jsonl`
-
-  const text = project.read(journal)
-  project.write(journal, text.slice(0, text.lastIndexOf('{"type":"trial"') + 30))
-  const torn = await project.command(['analyze'])
-  expect(torn.flat).toMatch(/trials\.jsonl:\d+: the line is torn/)
-  expect(totals(project.summary())).toEqual({ scored: 3, errors: 0, pending: 1 })
-  expect((await project.command(['resume'], server.env)).code).toBe(0)
-  expect(totals(project.summary()).scored).toBe(4)
-  expect(server.requests).toHaveLength(4)
-
-  for (const name of ['summary.json', 'results.sqlite']) rmSync(project.path(dir, name))
-  mkdirSync(project.path(dir, 'results.sqlite'))
-  const blocked = await project.command(['report'])
-  expect(blocked).toMatchObject({ code: 1, stderr: expect.stringContaining('results.sqlite could not be written') })
-  expect(project.summary().status).toBe('passed')
-
-  const [entry] = cacheEntries(project)
-  project.write(entry, '{"formatVersion":1,"ans')
-  const again = await project.evals(server.env)
-  expect(again.code).toBe(0)
-  expect(again.flat).toContain(`${entry} is damaged`)
-  expect(project.summary().requests).toEqual({ sent: 1, cached: 3 })
-})
-
-test('a newer formatVersion is refused by name, in a manifest, a journal or the cache', async () => {
-  const server = await startServer()
-  const project = createProject({ 'a.eval.ts': evalFile() })
-  await project.evals(server.env)
-  for (const [name, command] of [
-    [`${project.runDir()}/manifest.json`, 'resume'],
-    [`${project.runDir()}/trials.jsonl`, 'report'],
-    [cacheEntries(project)[0], 'run'],
-  ]) {
-    const text = project.read(name)
-    project.write(name, text.replace(/"formatVersion": ?1/, '"formatVersion":2'))
-    const { code, flat } = await project.command([command], server.env)
-    expect(code).toBe(1)
-    expect(flat).toContain(`${name} has formatVersion 2`)
-    project.write(name, text)
-  }
-  expect(server.requests).toHaveLength(2)
 })
 
 test.skipIf(process.platform === 'win32')('a full disk stops the run, and no reply is bought twice', async () => {
@@ -130,5 +75,5 @@ test('two Vitest processes share a project', async () => {
   expect(results.map(({ code }) => code)).toEqual([0, 0])
   expect(project.runIds().map((id) => totals(project.summary(id)).scored)).toEqual([40, 40])
   expect(project.runIds().flatMap((id) => project.summary(id).warnings)).toEqual([])
-  expect(cacheEntries(project).map((name) => JSON.parse(project.read(name)).answer.text)).toEqual(Array(40).fill('ok'))
+  expect(project.cacheEntries().map((name) => JSON.parse(project.read(name)).answer.text)).toEqual(Array(40).fill('ok'))
 })

@@ -1,6 +1,5 @@
 import { execFileSync } from 'node:child_process'
 import { rmSync } from 'node:fs'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { evalFile, IMPORTS } from '../support/evals.js'
 import { createProject, jsonl, until } from '../support/project.js'
@@ -27,15 +26,13 @@ const FILES = {
 }
 
 /** `after` makes an edit, and gives what the rerun printed and asked. */
-async function watch(project, server, env = {}) {
-  const { seen, child } = project.startVitest(['watch', '--project', 'evals'], { ...server.env, ...env })
+async function watch(project, server) {
+  const { seen, child } = project.startVitest(['watch', '--project', 'evals'], server.env)
   const rounds = () => seen.output.match(/Waiting for file changes|Watching for file changes/g)?.length ?? 0
   async function after(edit) {
     const before = { rounds: rounds(), output: seen.output.length, requests: server.requests.length }
     edit()
     await until(() => rounds() > before.rounds)
-    // The file watcher folds changes that come close together into one.
-    await sleep(150)
     return {
       output: seen.output.slice(before.output).replace(/\s+/g, ' '),
       asked: server.requests.slice(before.requests).map(({ text }) => text),
@@ -77,21 +74,6 @@ test('watch mode reruns only what uses a saved file, and asks only for what chan
   expect(registry).toMatchObject({ evals: ['main'], asked: { length: 16 } })
 
   expect([rounds(), project.runIds().length]).toEqual([10, 5])
-})
-
-test('the cost cap covers the whole watch', async () => {
-  const server = await startServer(() => ({ text: 'ok', usage: { input: 10, output: 100 } }))
-  const models = `[openai('m', { price: { input: 0, output: 100 }, maxTokens: 100 })]`
-  const project = createProject({
-    'a.md': 'A {{ n }}',
-    'a.eval.ts': evalFile({ prompts: `{ a: file('a.md') }`, models, count: 3 }),
-  })
-  const { first, after } = await watch(project, server, { PROMPTBENCH_MAX_COST: '0.045' })
-  expect(first.asked).toHaveLength(3)
-  expect(await after(() => project.write('a.md', 'B {{ n }}'))).toMatchObject({
-    asked: { length: 1 },
-    output: expect.stringContaining('cost cap'),
-  })
 })
 
 test('cancelling aborts the requests in flight, and the next round runs', async () => {

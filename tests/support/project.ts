@@ -113,6 +113,10 @@ export function createProject(files: Record<string, string | Uint8Array | null>,
     manifest: (id?) => JSON.parse(read(join(runDir(id), 'manifest.json'))),
     journal: (id?) => lines(join(runDir(id), 'trials.jsonl')),
     failedAttempts: (id?) => lines(join(runDir(id), 'errors.jsonl')),
+    cacheEntries: () =>
+      readdirSync(path('.promptbench/cache'), { recursive: true })
+        .map((name) => join('.promptbench/cache', String(name)))
+        .filter((name) => name.endsWith('.json')),
     /** All that the runs and the cache hold, to look for what must not be there. */
     stored: () =>
       readdirSync(path('.promptbench'), { recursive: true, withFileTypes: true })

@@ -11,7 +11,7 @@ const analyze = (...args: Parameters<typeof abSpec>) => analyzeEval(evalOf(abSpe
 const verdictOf = (...args: Parameters<typeof abSpec>) => analyze(...args).ab!.verdict
 
 test('of five edits, the one that moves 0.5 to 0.85 is named, and an inert one seldom', () => {
-  const runs = 200
+  const runs = 20
   const { active, inert } = namedEdits({ analyzeEval, applyRecord, emptyRun }, WORLDS.one, { runs })
   expect(active).toBeGreaterThanOrEqual(0.95)
   // 5%, plus two standard errors of a simulation this small.

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { IMPORTS, journalOf, one } from '../support/application.js'
 import { createLocalProject } from '../support/local-project.js'
 import { type Answer, failure, type SeenRequest, startServer } from '../support/server.js'
@@ -96,14 +96,15 @@ test("the user's own client is cached and costed call by call, on every endpoint
 })
 
 test('the broker retries for the client, and keeps its key out of everything', async () => {
+  const giveUp = new Map<string, () => void>()
+  vi.stubGlobal('giveUp', giveUp)
   const seen = (text) => server.requests.filter((request) => request.text === text).length
   const server = await startServer((request) => {
     const { text, body, headers } = request
     if (text === 'limited' && seen(text) === 1) return failure(429, 'slow down', {}, { 'retry-after-ms': '10' })
     if (text === 'cut' && seen(text) === 1) return stream(chunk('o'))
     if (text === 'strict' && body.stream_options) return failure(400, 'unknown field stream_options')
-    if (text.startsWith('slow'))
-      return { ...(body.stream ? (answer(request) as object) : { text: 'ok' }), delayMs: 300 }
+    if (text.startsWith('slow')) giveUp.get(text)!()
     if (text === 'down') return failure(500, 'down')
     if (text === 'long') return failure(400, 'too long', { code: 'context_length_exceeded' })
     if (text === 'echo') return `ok ${headers.authorization}`
@@ -117,8 +118,16 @@ test('the broker retries for the client, and keeps its key out of everything', a
       ['cut', 'strict'].map((name) => one(name, `run: using((client) => streamed(client, '${name}'))`)).join('') +
       one('long', `run: using((client) => say(client, 'long').catch(({ status, code }) => ['ok', status, code]))`) +
       one('denied', `run: using((client) => say(client, 'denied', { model: 'other' }).catch(() => 'ok'))`) +
-      one('slow', `run: using((client) => say(client.withOptions({ timeout: 50 }), 'slow'))`) +
-      one('slow stream', `run: using((client) => streamed(client.withOptions({ timeout: 50 }), 'slow stream'))`) +
+      // A client that times out aborts its signal. These do so when the server has their request.
+      `const impatient = (text, code) => ({ fetch }) => using(code)({
+        fetch(url, init) {
+          const controller = new AbortController()
+          giveUp.set(text, () => controller.abort())
+          return fetch(url, { ...init, signal: controller.signal })
+        },
+      })\n` +
+      one('slow', `run: impatient('slow', (client) => say(client, 'slow'))`) +
+      one('slow stream', `run: impatient('slow stream', (client) => streamed(client, 'slow stream'))`) +
       one('list', `run: using(async (client) => (await client.models.list()).data[0].id)`),
   })
   const { output } = await project.evals({ PROMPTBENCH_RETRIES: '1' })

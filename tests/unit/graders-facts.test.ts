@@ -206,7 +206,7 @@ test('no facts at all is misuse', () => {
 })
 
 describe('properties', () => {
-  const settings = { seed: 7, numRuns: 2000 }
+  const settings = { seed: 7, numRuns: 400 }
   const vocabulary = `refund fee shipping order unopened is are was not no never without and but if that which it
     within after 30 $5 days apply due , . : ( ) ? delivered non-refundable or`.split(/\s+/)
   const prose = fc

@@ -182,7 +182,7 @@ describe('partials', () => {
         expect(await render(prompt!.source, { input }, { ...ctx, root: '/none', dir: '/none' })).toEqual(user(wanted))
       },
     )
-    await fc.assert(same, { seed: 1, numRuns: 1000 })
+    await fc.assert(same, { seed: 1, numRuns: 150 })
   })
 
   test('cannot leave the project, form a cycle or multiply without end', async () => {

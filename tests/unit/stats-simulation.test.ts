@@ -7,6 +7,7 @@ import { applyRecord, emptyRun } from '../../src/core/run-data.js'
 import { blocks, differenceCoverage, meanCoverage, winners } from '../simulation/experiments.mjs'
 import { EDITS, POPULATIONS } from '../simulation/world.mjs'
 
+// These few runs catch a gross fault. `npm run simulate` measures the rates.
 const product = { analyzeEval, applyRecord, compare, emptyRun, interval, judgeRegressions, scoreEval, toBaseline }
 const { varied, polarised } = POPULATIONS
 
@@ -24,19 +25,19 @@ test.each([
 })
 
 test('six equal prompts seldom have a winner, and a clear leader mostly is one', () => {
-  expect(winners(product, { runs: 100, population: varied, tied: 6 })).toBeLessThanOrEqual(0.05)
-  expect(winners(product, { runs: 30, population: varied, tied: 1, behind: 5 })).toBeGreaterThan(0.9)
+  expect(winners(product, { runs: 20, population: varied, tied: 6 })).toBeLessThanOrEqual(0.05)
+  expect(winners(product, { runs: 10, population: varied, tied: 1, behind: 5 })).toBeGreaterThan(0.9)
 })
 
 test.each([
-  { runs: 400, cells: 1, changed: 1 },
-  { runs: 60, cells: 30, changed: 2 },
+  { runs: 100, cells: 1, changed: 1 },
+  { runs: 10, cells: 30, changed: 2 },
 ])('rewording $changed of $cells cells is seldom blocked', (setting) => {
   expect(blocks(product, { ...setting, population: varied })).toBeLessThanOrEqual(fivePercent(setting.runs))
 })
 
 test('a drop of 0.20 and a broken case are mostly caught', () => {
-  const setting = { runs: 150, population: polarised }
+  const setting = { runs: 60, population: polarised }
   expect(blocks(product, { ...setting, edit: EDITS.drop(0.2) })).toBeGreaterThan(0.97)
   expect(blocks(product, { ...setting, edit: EDITS.breakEasiest })).toBeGreaterThan(0.85)
 })

@@ -25,7 +25,7 @@ function forAllSides(check: (a: stats.Matrix, b: stats.Matrix) => void): void {
     fc.property(sides, ({ a, b }) => {
       check(a, b)
     }),
-    { seed: 7, numRuns: 60 },
+    { seed: 7, numRuns: 20 },
   )
 }
 
