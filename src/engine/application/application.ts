@@ -52,7 +52,13 @@ export class Application {
       if (run) return await this.runFunction(run, assignment, calls, execution)
       const context = { input: copyOf(assignment.testCase.input), signal: execution.signal }
       return await execution.run(() =>
-        converse((request) => execution.call(assignment.model, request), assignment.rendering.request, config, context),
+        converse(
+          (request) => execution.call(assignment.model, request),
+          assignment.rendering.request,
+          config,
+          context,
+          calls.unsent,
+        ),
       )
     } finally {
       const next = running.waiting.shift()

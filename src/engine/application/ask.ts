@@ -33,7 +33,7 @@ export function askFor(
       hash(request) === rendering.hash
         ? execution.call(model, rendering.request)
         : execution.call(model, request, hash([caseKey, request]))
-    return converse(send, first, options, { input, signal: execution.signal })
+    return converse(send, first, options, { input, signal: execution.signal }, execution.calls.unsent)
   }
   return (question, options) => {
     const reply = ask(question, options)

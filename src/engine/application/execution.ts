@@ -24,7 +24,7 @@ export class Execution {
   private refusals = 0
 
   constructor(
-    private readonly calls: TrialCalls,
+    readonly calls: TrialCalls,
     limits: { timeout?: number; maxCalls?: number },
   ) {
     this.timeout = limits.timeout ?? DEFAULT_TIMEOUT_MS

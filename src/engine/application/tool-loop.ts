@@ -17,6 +17,7 @@ export async function converse(
   first: ModelRequest,
   options: RequestOptions,
   context: ToolContext,
+  unsent: Set<Message>,
 ): Promise<Reply<string>> {
   const { maxSteps = DEFAULT_MAX_STEPS } = options
   const tools = new Map(Object.entries(options.tools ?? {}))
@@ -42,8 +43,11 @@ export async function converse(
     }
     const turns: Message[] = [{ role: 'assistant', content: text, toolCalls }]
     // One by one, so that handlers with state give the same results, and so the same requests, on every run.
-    for (const call of toolCalls)
-      turns.push({ role: 'tool', toolCallId: call.id, content: await resultOf(call, tools, context) })
+    for (const call of toolCalls) {
+      const result: Message = { role: 'tool', toolCallId: call.id, content: await resultOf(call, tools, context) }
+      turns.push(result)
+      unsent.add(result)
+    }
     request = { ...request, messages: [...request.messages, ...turns] }
   }
 }

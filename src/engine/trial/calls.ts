@@ -1,7 +1,7 @@
 import type { Case } from '../../core/case.js'
 import { UserError } from '../../core/errors.js'
 import { hash } from '../../core/hash.js'
-import type { ModelRequest, Usage } from '../../core/messages.js'
+import type { Message, ModelRequest, Usage } from '../../core/messages.js'
 import type { Answer, ReplyFacts, TrialId } from '../../core/records.js'
 import type { Rendering } from '../load/prompt-set.js'
 import type { BoundModel } from '../models/models.js'
@@ -29,6 +29,8 @@ export class JudgesOff extends Error {}
 
 /** The model calls of one trial. */
 export class TrialCalls {
+  /** Tools' results that are in no answered request, which is where the journal has the others. */
+  readonly unsent = new Set<Message>()
   /** In the order of asking, which is the same on every run. A call that failed is taken out. */
   private readonly made: { kind: string; repeat: number; answer?: Answer; isNew?: boolean }[] = []
   private firstRequestHash: string | undefined
@@ -56,6 +58,7 @@ export class TrialCalls {
     const index: SampleIndex = [this.id.trial, ownHash ? 0 : this.rendering.occurrence, call.repeat]
     try {
       const { answer, isNew } = await this.ask('candidate', model, request, requestHash, index)
+      for (const message of request.messages) this.unsent.delete(message)
       return Object.assign(call, { answer, isNew }).answer
     } catch (error) {
       this.made.splice(this.made.indexOf(call), 1)
