@@ -60,7 +60,7 @@ export function replyHash({ prompt, model, case: id, trial }: Omit<TrialId, 'eva
   return `${prompt}/${model}/${id}/${trial}`
 }
 
-function planOf(spec: EvalSpec): EvalPlan {
+export function planOf(spec: Omit<EvalSpec, 'grade'>): EvalPlan {
   const { prompts = ['a', 'b'], models = ['m'], cases = 20, trials = 1, criteria = [{ name: 'right' }] } = spec
   return {
     name: 'demo',

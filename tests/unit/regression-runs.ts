@@ -5,6 +5,7 @@ import type { Baseline } from '../../src/core/baseline.js'
 import type { EvalPlan } from '../../src/core/plan.js'
 import type { CriterionResult, TrialId, TrialRecord } from '../../src/core/records.js'
 import { applyRecord, emptyRun, type EvalData } from '../../src/core/run-data.js'
+import { planOf } from '../support/run-data.js'
 
 type Spot = Omit<TrialId, 'eval'> & { row: number; criterion: string }
 
@@ -29,28 +30,15 @@ export const caseIds = (count: number): string[] => Array.from({ length: count }
 
 export function run(spec: RunSpec = {}): EvalData {
   const { prompts = ['plain'], models = ['m'], cases = caseIds(20), criteria = { right: 1 }, trials = 5 } = spec
-  const plan: EvalPlan = {
-    name: 'refunds',
-    file: 'evals/refunds.eval.ts',
-    seed: 0,
-    prompts: prompts.map((name) => ({ name, hash: '', source: '' })),
-    models: models.map((name) => ({ name, id: name, endpoint: '', settings: {}, simulated: false, trials })),
-    cases: cases.map((id) => ({ id, hash: hash(id), input: {}, tags: [] })),
-    criteria: Object.entries(criteria).map(([name, weight]) => ({
-      name,
-      weight,
-      required: false,
-      manual: false,
-      skippedCases: [],
-    })),
-    gates: [],
-    pairs: [],
-    maxErrorRate: 0,
-    onCollapse: 'block',
-    runsCode: false,
-    modelsReplaced: false,
-    filter: null,
-  }
+  const plan = planOf({
+    prompts,
+    models,
+    trials,
+    cases: cases.length,
+    testCase: (row) => ({ id: cases[row], hash: hash(cases[row]), input: {} }),
+    criteria: Object.entries(criteria).map(([name, weight]) => ({ name, weight })),
+    plan: { name: 'refunds', file: 'evals/refunds.eval.ts', seed: 0 },
+  })
   spec.edit?.(plan)
   const data = emptyRun('test')
   applyRecord(data, { type: 'plan', plan })

@@ -171,3 +171,26 @@ test('a percentile interpolates', () => {
   expect(percentile([], 50)).toBeNull()
   expect(() => percentile([1], 101)).toThrow('0 to 100')
 })
+
+describe('the level of regression', () => {
+  // Five single trials that all fell: one sign pattern in 32, for either test. The mean has 0.8 of the level.
+  const before = repeat(5, [1])
+  const fallen = repeat(5, [0])
+
+  test('decides what blocks, is 0.05 by default, and leaves the p-values alone', () => {
+    const at = (level?: number) => regression(before, fallen, { level })
+    expect(at().pMean).toBeCloseTo(1 / 32, 9)
+    expect([0.01, 0.039, 0.04, 0.05].map((level) => at(level).blocked)).toEqual([false, false, true, true])
+    expect(at()).toEqual(at(0.05))
+    expect(at(0.01)).toMatchObject({ pMean: at().pMean, pCollapse: at().pCollapse })
+  })
+
+  test('a stricter one needs a larger drop', () => {
+    const noisy = repeat(20, [1, 0, 1, 0, 1])
+    expect(regression(noisy, noisy, { level: 0.01 }).mde).toBeGreaterThan(regression(noisy, noisy).mde)
+  })
+
+  test.each([0, -0.1, 0.95, NaN])('%d is refused', (level) => {
+    expect(() => regression(before, fallen, { level })).toThrow(`level is ${level}`)
+  })
+})
