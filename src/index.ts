@@ -2,17 +2,20 @@
 import './authoring/gates/matchers.js'
 import './authoring/matchers/grader-types.js'
 import './authoring/matchers/judge.js'
-import { hardenSoftAssertions } from './authoring/matchers/expect.js'
 import { installGateMatchers } from './authoring/gates/matchers.js'
-import { refuseVacuousAssertions } from './authoring/matchers/vacuous.js'
+import { hardenSoftAssertions, watchGateAssertions } from './authoring/matchers/expect.js'
 import { installGraders } from './authoring/matchers/graders.js'
 import { installJudgeMatcher } from './authoring/matchers/judge.js'
+import { refuseVacuousAssertions } from './authoring/matchers/vacuous.js'
+import { noteThreadState } from './authoring/thread-state.js'
 
 installGraders()
 installJudgeMatcher()
 installGateMatchers()
 hardenSoftAssertions()
 refuseVacuousAssertions()
+watchGateAssertions()
+noteThreadState()
 
 export type { Summary } from './analysis/summary.js'
 export type { Price } from './core/messages.js'

@@ -27,17 +27,17 @@ jobs:
   evals:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/setup-node@v5
+      - uses: actions/setup-node@v7
         with:
           node-version: 24
           cache: npm
       - run: npm ci
 
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v6
         with:
           path: .promptbench/cache
           key: promptbench-${{ github.run_id }}-${{ github.run_attempt }}
@@ -45,14 +45,15 @@ jobs:
       - run: npx promptbench run
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
-      # The replies of a failed or cancelled run were paid for too.
-      - uses: actions/cache/save@v4
-        if: always()
+      # The replies of a failed or cancelled run were paid for too. A fork buys none, and a cache of its own would
+      # hide the newer ones of the target branch.
+      - uses: actions/cache/save@v6
+        if: ${{ always() && env.PROMPTBENCH_OFFLINE != 'true' }}
         with:
           path: .promptbench/cache
           key: promptbench-${{ github.run_id }}-${{ github.run_attempt }}
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: eval-report
@@ -68,7 +69,7 @@ jobs:
     permissions:
       pull-requests: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         continue-on-error: true
         with:
           name: eval-report

@@ -31,6 +31,7 @@ const REASONS: Record<StatusReason['kind'], (count: number) => string> = {
   stopped: () => 'stopped early',
   'not-run': () => 'trials not run',
   pending: () => 'labels pending',
+  unmeasured: (count) => `${counted(count, 'check')} left out`,
   undecided: (count) => counted(count, 'undecided gate'),
 }
 

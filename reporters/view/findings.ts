@@ -17,9 +17,12 @@ export interface Finding {
 const URGENCY: Finding['mark'][] = ['failed', 'undecided', 'warning', 'passed', 'note']
 const GATE_VERBS = { passed: 'passed', failed: 'failed', undecided: 'is undecided' }
 
-export function runFindings({ problems, stopped, warnings }: Summary): Finding[] {
+export function runFindings({ problems, reasons, stopped, warnings }: Summary): Finding[] {
   return [
     ...problems.map((text): Finding => ({ mark: 'failed', text, isWhole: true })),
+    ...reasons.flatMap(({ kind, eval: name, message }): Finding | [] =>
+      kind === 'unmeasured' && name === null ? { mark: 'undecided', text: message, isWhole: true } : [],
+    ),
     ...[...(stopped === null ? [] : [stopped]), ...warnings].map(warning),
   ]
 }
@@ -47,8 +50,12 @@ export function gateFindings({ reasons }: Summary, summary: EvalSummary, isShort
     }
   })
   const others = reasons
-    .filter((reason) => reason.eval === summary.name && (reason.kind === 'required' || reason.kind === 'errors'))
-    .map(({ message, kind }): Finding => ({ mark: 'failed', text: message, topic: kind }))
+    .filter((reason) => reason.eval === summary.name && ['required', 'errors', 'unmeasured'].includes(reason.kind))
+    .map(({ message, kind }): Finding => ({
+      mark: kind === 'unmeasured' ? 'undecided' : 'failed',
+      text: message,
+      topic: kind,
+    }))
   return [...gates, ...baselineFindings(summary, isShort), ...others].sort(
     (a, b) => URGENCY.indexOf(a.mark) - URGENCY.indexOf(b.mark),
   )

@@ -1,4 +1,4 @@
-import { sortedUnique, sumOf } from '../core/collections.js'
+import { groupBy, sortedUnique, sumOf } from '../core/collections.js'
 import type { Check, Conclusion } from '../core/protocol.js'
 import type { Decision } from '../core/records.js'
 import type { RunData } from '../core/run-data.js'
@@ -9,7 +9,17 @@ import type { EvalSummary, Summary } from './summary.js'
 import { counted, formatCount, listed } from './wording.js'
 
 export interface StatusReason {
-  kind: 'problem' | 'gate' | 'regression' | 'required' | 'errors' | 'stopped' | 'not-run' | 'pending' | 'undecided'
+  kind:
+    | 'problem'
+    | 'gate'
+    | 'regression'
+    | 'required'
+    | 'errors'
+    | 'stopped'
+    | 'not-run'
+    | 'pending'
+    | 'undecided'
+    | 'unmeasured'
   /** What this reason alone would make the run. */
   status: 'failed' | 'incomplete'
   /** `null` when it concerns the whole run. */
@@ -29,12 +39,14 @@ const FINDINGS: Record<StatusReason['kind'], Decision | 'unfinished'> = {
   'not-run': 'unfinished',
   pending: 'undecided',
   undecided: 'undecided',
+  unmeasured: 'undecided',
 }
 
 export function statusOf(run: RunData, evals: readonly EvalSummary[]): Pick<Summary, 'status' | 'reasons'> {
   const ofRun = [
     ...sortedUnique(run.problems).map((message): Draft => ['problem', message]),
     ['stopped', run.stopped] as Draft,
+    ...sortedUnique(run.unmeasured).map((message): Draft => ['unmeasured', message]),
   ]
   const all = [
     ...toReasons(null, ofRun),
@@ -57,7 +69,9 @@ export function exitsNonZero(summary: Summary, { ci, unpaid }: { ci: boolean; un
 }
 
 /** What an eval's last tests report. */
-export function checksOf({ cells, regressions }: EvalSummary): Conclusion['checks'] {
+export function checksOf(summary: EvalSummary): Conclusion['checks'] {
+  const { cells, regressions } = summary
+  const gaps = requiredGapsOf(summary)
   const failing = cells.filter((cell) => cell.tooManyErrors)
   const errors = failing.flatMap(({ errors }) =>
     errors.map(({ criterion, message }) => (criterion ? `"${criterion}": ${message}` : message)),
@@ -68,6 +82,7 @@ export function checksOf({ cells, regressions }: EvalSummary): Conclusion['check
       status: failing.length > 0 ? 'failed' : 'passed',
       reason: [erred, ...[...new Set(errors)].slice(0, 5)].join('\n'),
     },
+    required: { status: gaps.length > 0 ? 'undecided' : 'passed', reason: gaps.join('\n') },
     baseline: worstOf(
       regressions.map(({ prompt, model, status, reason }) => ({ status, reason: `${prompt} on ${model}: ${reason}` })),
     ),
@@ -110,7 +125,7 @@ function failuresOf({ gates, regressions, cells, pairwiseJudges, maxErrorRate, s
       .filter((cell) => cell.tooManyErrors)
       .map(({ prompt, model, trials }): Draft => [
         'errors',
-        `${formatCount(trials.errors)} of ${counted(trials.planned, 'trial')} of ${prompt} on ${model} erred; ${allowed}.`,
+        `${formatCount(trials.errors)} of ${counted(trials.planned, 'trial')} of ${prompt} on ${model} erred; ${trials.errors === trials.planned ? 'nothing was measured' : allowed}.`,
       ]),
     ...pairwiseJudges
       .filter(({ errors, pairs }) => exceedsErrorRate(errors, errors + pairs, { maxErrorRate, shard }))
@@ -121,12 +136,39 @@ function failuresOf({ gates, regressions, cells, pairwiseJudges, maxErrorRate, s
   ]
 }
 
-function gapsOf({ gates, regressions, cells, pairwise }: EvalSummary): Draft[] {
+const GAPS = {
+  error: (count: number) => `${counted(count, 'trial')} erred before it was scored`,
+  pending: (count: number) => `${counted(count, 'reply is', 'replies are')} waiting for labels`,
+  unjudged: () => 'its judge was off',
+  'no-case': () => 'its `when` fits no case',
+}
+
+/** A required criterion is a claim about every reply, so it is undecided while any has no score on it. */
+function requiredGapsOf({ cells, criteria, filter, shard }: EvalSummary): string[] {
+  const gaps = cells
+    .flatMap((cell) => cell.requiredGaps)
+    .filter(({ cause }) => cause !== 'no-case' || (!shard && filter === null))
+  return criteria
+    .filter(({ required }) => required)
+    .flatMap(({ name }) => {
+      const own = groupBy(
+        gaps.filter(({ criterion }) => criterion === name),
+        ({ cause }) => cause,
+      )
+      const causes = [...own].map(([cause, alike]) => GAPS[cause](sumOf(alike, ({ count }) => count)))
+      if (filter !== null) causes.push(`the run was filtered (${filter})`)
+      return causes.length > 0 ? `The required criterion "${name}" is undecided: ${listed(causes)}.` : []
+    })
+}
+
+function gapsOf(summary: EvalSummary): Draft[] {
+  const { gates, regressions, cells, pairwise } = summary
   const missing = sumOf(pairwise, ({ counts, off }) => (off ? 0 : counts.missing))
   const counts = cells.map((cell) => cell.trials)
   return [
     ['not-run', whyNotRun(counts) ?? whyUnjudged({ missing })],
     ['pending', whyPending(counts)],
+    ...requiredGapsOf(summary).map((message): Draft => ['unmeasured', message]),
     ...gates
       .filter(({ status }) => status === 'undecided')
       .map(({ name, model, reason }): Draft => ['undecided', `The gate "${name}" is undecided on ${model}: ${reason}`]),

@@ -3,31 +3,42 @@ import { UserError } from '../core/errors.js'
 import { plain } from '../core/plain-text.js'
 import type { EvalConfig } from '../engine/load/config.js'
 import { collect, gate, pairwise, trial } from './declarations.js'
-import { connect } from './link.js'
-import { openEval } from './open-eval.js'
+import { connect, isInPool } from './link.js'
+import { guardsOf, openEval, skipEval } from './open-eval.js'
 import type { Declare, DescribePrompt } from './signature.js'
 import { EvalTests } from './suite/eval-tests.js'
+
+declare module 'vitest' {
+  interface TaskMeta {
+    /** Set on the suite of an eval. `isGuarded` is by a gate or a required criterion, and `isShard` only when it was asked for. */
+    promptbenchEval?: { isGuarded: boolean; isShard: boolean }
+  }
+}
 
 function declarer(mode: 'run' | 'skip' | 'only'): Declare {
   return function declare(name, config, body = () => {}) {
     const site = new Error()
     Error.captureStackTrace(site, declare)
-    if (mode === 'skip') return void describe.skip(name, () => test('is skipped', () => {}))
+    if (mode === 'skip' && !isInPool()) return void describe.skip(name, () => test('is skipped', () => {}))
     const link = connect()
     const path = expect.getState().testPath ?? ''
-    const collector: SuiteCollector = (mode === 'only' ? describe.only : describe)(name, async () => {
+    const collector: SuiteCollector = (mode === 'run' ? describe : describe[mode])(name, async () => {
       const declared = collect(() => body({ trial, gate, pairwise } as Parameters<typeof body>[0]))
-      const opening = await openEval(link, { name, path, config: config as EvalConfig, declared })
-      // With no trial to wait for, the run could end before it has heard what the eval read, matched or hinted.
-      if (opening.state !== 'ready') await link.host.ask('sync')
+      const source = { name, path, config: config as EvalConfig, declared }
+      const opening = mode === 'skip' ? await skipEval(link, source) : await openEval(link, source)
+      // Its answer also shows that the run has heard what the eval read, matched and guards, which it could outrun.
+      const { shard, mayPay } = await link.host.ask('settings')
       if (opening.state === 'ready' && collector.suite) new EvalTests(opening.open, collector.suite, site).register()
-      if (opening.state === 'skipped') test.skip(plain(`is skipped: ${opening.why}`), () => {})
+      if (opening.state === 'skipped')
+        test.skip(plain(mode === 'skip' ? 'is skipped' : `is skipped: ${opening.why}`), () => {})
       // A test of its own, so that the file's other evals still run.
       if (opening.state === 'faulty') {
         test('is valid', () => {
           throw new UserError(plain(opening.faults.join('\n')))
         })
       }
+      const isGuarded = guardsOf(declared).length > 0
+      if (collector.suite) collector.suite.meta.promptbenchEval = { isGuarded, isShard: shard !== null && mayPay }
     })
   }
 }

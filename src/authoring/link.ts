@@ -8,6 +8,7 @@ import type { EvalPlan } from '../core/plan.js'
 import { type HostApi, POOL_MARK, type WorkerApi } from '../core/protocol.js'
 import type { JournalRecord } from '../core/records.js'
 import type { LocalAttempt, Ports } from '../engine/ports.js'
+import { isThreadUntouched } from './thread-state.js'
 
 /** This thread's line to the main process. */
 export class Link implements Ports, WorkerApi {
@@ -60,6 +61,10 @@ export class Link implements Ports, WorkerApi {
     }
   }
 
+  isUntouched(): boolean {
+    return isThreadUntouched()
+  }
+
   abort(local: number): void {
     this.locals.get(local)?.controller?.abort()
   }
@@ -67,9 +72,13 @@ export class Link implements Ports, WorkerApi {
 
 let link: Link | undefined
 
+export function isInPool(): boolean {
+  return process.env[POOL_MARK] !== undefined
+}
+
 export function connect(): Link {
   if (link) return link
-  if (!parentPort || !process.env[POOL_MARK]) {
+  if (!parentPort || !isInPool()) {
     throw new UserError(
       'describePrompt runs only in the `evals` project. Add promptbench() from vitest-promptbench/plugin to the plugins in vitest.config.ts, and name this file *.eval.ts.',
     )

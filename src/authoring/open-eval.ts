@@ -1,6 +1,8 @@
+import { dirname } from 'node:path'
 import type { EvalPlan } from '../core/plan.js'
 import type { Conclusion, Settings } from '../core/protocol.js'
 import { foreseeCalls, runEval, type TrialListener } from '../engine/engine.js'
+import type { Declarations } from '../engine/load/declared.js'
 import { type EvalSource, type Experiment, loadEval } from '../engine/load/load-eval.js'
 import { grid, type Strategy } from '../engine/strategies/strategy.js'
 import type { Collected, DeclaredGate } from './declarations.js'
@@ -22,8 +24,49 @@ export type Opening =
   | { state: 'faulty'; faults: string[] }
   | { state: 'skipped'; why: string }
 
-/** Loads an eval, picks its strategy, and has the main process check it against what is stored. */
+/** Opens an eval, and tells the main process what guards it, so that one that does not run is not forgotten. */
 export async function openEval(link: Link, source: EvalSource & { declared: Collected }): Promise<Opening> {
+  const opening = await load(link, source)
+  declareEval(
+    link,
+    source,
+    opening.state === 'ready' ? undefined : opening.state === 'skipped' ? opening.why : 'it is not valid',
+  )
+  return opening
+}
+
+/** An eval that its file skips need not be valid, so only what could guard it is read. */
+export async function skipEval(link: Link, source: EvalSource): Promise<Opening> {
+  const { path, config, declared } = source
+  if (config?.rubric !== undefined) {
+    const { rubricCriteria } = await import('../engine/load/rubric-criteria.js')
+    const context = {
+      root: dirname(path),
+      dir: dirname(path),
+      file: path,
+      faults: [],
+      warnings: [],
+      read: new Set<string>(),
+    }
+    declared.criteria.push(...(await rubricCriteria(config.rubric, [], context)))
+  }
+  declareEval(link, source, 'it was skipped')
+  return { state: 'skipped', why: 'it was skipped' }
+}
+
+export function guardsOf({ gates, criteria }: Declarations): string[] {
+  return [
+    ...gates.map(({ name }) => `the gate "${name}"`),
+    ...criteria.filter(({ required }) => required).map(({ name }) => `the required criterion "${name}"`),
+  ]
+}
+
+function declareEval(link: Link, { name, path, declared }: EvalSource, skipped?: string): void {
+  link.host.tell('declare', { name, path, guards: guardsOf(declared), skipped })
+}
+
+/** Loads an eval, picks its strategy, and has the main process check it against what is stored. */
+async function load(link: Link, source: EvalSource & { declared: Collected }): Promise<Opening> {
   const { host } = link
   const { name, path, declared } = source
   const [settings, request] = await Promise.all([host.ask('settings'), host.ask('study')])

@@ -1,9 +1,11 @@
 import { setImmediate, setTimeout } from 'node:timers'
 import type { MessagePort } from 'node:worker_threads'
-import { messageOf, UserError } from './errors.js'
+import { messageOf, OwnBug, UserError } from './errors.js'
 
 type Methods<T> = { [K in keyof T]: (...args: never[]) => unknown }
-type Envelope = { method: string; args: unknown[]; id?: number } | { id: number; value?: unknown; error?: string }
+type Envelope =
+  | { method: string; args: unknown[]; id?: number }
+  | { id: number; value?: unknown; error?: string; isBug?: boolean }
 
 /** With this many calls open, the other side has work enough to wait a moment for a fuller batch. */
 const BUSY_CALLS = 100
@@ -62,7 +64,7 @@ export class Channel<Remote extends Methods<Remote>> {
       this.awaited.delete(envelope.id)
       return envelope.error === undefined
         ? caller?.resolve(envelope.value)
-        : caller?.reject(new UserError(envelope.error))
+        : caller?.reject(new (envelope.isBug ? OwnBug : UserError)(envelope.error))
     }
     const { method, args, id } = envelope
     this.serving++
@@ -72,7 +74,8 @@ export class Channel<Remote extends Methods<Remote>> {
       if (id !== undefined) this.post({ id, value })
     } catch (error) {
       if (id === undefined) throw error
-      this.post({ id, error: messageOf(error) })
+      const isBug = !(error instanceof UserError)
+      this.post({ id, isBug, error: (isBug && (error as Partial<Error>)?.stack) || messageOf(error) })
     } finally {
       this.serving--
     }

@@ -11,3 +11,13 @@ export class UserError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
+
+/** A bug of ours in another thread. Its stack is in the message, since Vitest hides the frames of packages. */
+export class OwnBug extends Error {
+  override name = 'PromptbenchBug'
+
+  constructor(stack: string) {
+    super(`This is a bug in vitest-promptbench, not in your eval. Please report it with these lines:\n${stack}`)
+    this.stack = `${this.name}: ${this.message}`
+  }
+}

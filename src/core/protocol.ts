@@ -24,6 +24,8 @@ export interface Settings {
   shard: { index: number; count: number } | null
   isCi: boolean
   isUi: boolean
+  /** The time limit of a block or a gate. */
+  blockTimeoutMs: number
 }
 
 export interface Preparation {
@@ -34,6 +36,17 @@ export interface Preparation {
   hasBaseline: boolean
 }
 
+/** An eval that a file holds, whether or not it is run. */
+export interface DeclaredEval {
+  name: string
+  /** Absolute. */
+  path: string
+  /** Its gates and required criteria, in words. */
+  guards: string[]
+  /** Why it is not run, if it knows. */
+  skipped?: string
+}
+
 /** How one thing that can fail an eval came out. */
 export interface Check {
   status: Decision
@@ -42,7 +55,7 @@ export interface Check {
 
 /** What an eval's last tests report. */
 export interface Conclusion {
-  checks: Record<'errors' | 'baseline', Check>
+  checks: Record<'errors' | 'required' | 'baseline', Check>
   isUnpaid: boolean
   /** Only if gates need them. */
   data: EvalData | undefined
@@ -53,6 +66,7 @@ export interface HostApi {
   settings(): Settings
   /** What a command asks of the evals in place of their own run. */
   study(): AbRequest | undefined
+  declare(declared: DeclaredEval): void
   /** The files that an eval file read, for watch mode. */
   depends(file: string, paths: string[]): void
   /** The values of PROMPTS and CASES that found something in an eval. */
@@ -81,4 +95,6 @@ export interface WorkerApi {
     local: number,
   ): Promise<{ headers?: Record<string, string> } & ({ completion: Completion } | { failure: Failure })>
   abort(local: number): void
+  /** Whether the files that it has run left nothing that another could notice. */
+  isUntouched(): boolean
 }

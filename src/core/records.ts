@@ -81,6 +81,8 @@ export type CriterionResult = { name: string } & (
       reason: string
       /** The judge model's name, when one was asked. */
       judge?: { model: string; simulated: boolean }
+      /** The block read the reply's latency, usage or cost, so an equal reply may score otherwise. */
+      isMeasured?: true
       /** When the block matched one decision. */
       classification?: Classification
     }
@@ -183,6 +185,8 @@ export type JournalRecord =
   | { type: 'warning'; eval?: string; message: string }
   /** A bare `vitest` left out a part of the eval that costs money, so what stays open is no failure. */
   | { type: 'unpaid'; eval: string; message: string }
+  /** Something that guards the project, and that this run left out. */
+  | { type: 'unmeasured'; message: string }
   /** Fails the run apart from any trial, such as an eval file that does not load. */
   | { type: 'problem'; message: string }
   /** Why the run ended early: the cost cap, Ctrl-C, a full disk. */

@@ -42,11 +42,12 @@ export interface RunData {
   evals: Map<string, EvalData>
   warnings: Set<string>
   problems: Set<string>
+  unmeasured: Set<string>
   stopped: string | null
 }
 
 export function emptyRun(id: string): RunData {
-  return { id, evals: new Map(), warnings: new Set(), problems: new Set(), stopped: null }
+  return { id, evals: new Map(), warnings: new Set(), problems: new Set(), unmeasured: new Set(), stopped: null }
 }
 
 export function trialKey(id: { prompt: string; model: string; case: string; trial: number }): string {
@@ -57,6 +58,7 @@ export function applyRecord(run: RunData, record: JournalRecord): void {
   switch (record.type) {
     case 'start':
       run.problems.clear()
+      run.unmeasured.clear()
       run.warnings.clear()
       run.stopped = null
       return
@@ -65,6 +67,9 @@ export function applyRecord(run: RunData, record: JournalRecord): void {
       return
     case 'problem':
       run.problems.add(record.message)
+      return
+    case 'unmeasured':
+      run.unmeasured.add(record.message)
       return
     case 'stop':
       run.stopped ??= record.message

@@ -36,3 +36,8 @@ export function nearMiss(name: string, known: readonly string[]): string | undef
   }
   return known.find((meant) => bareName(meant) === typed) ?? known.find((meant) => close(bareName(meant)))
 }
+
+/** A path with forward slashes, as Vite and stored files have them. */
+export function slash(path: string): string {
+  return path.replaceAll('\\', '/')
+}

@@ -10,6 +10,7 @@ import type { BoundModel } from './models/models.js'
 import type { Ports } from './ports.js'
 import { assignmentsByCase, RoundRunner } from './round-runner.js'
 import type { Strategy } from './strategies/strategy.js'
+import { FieldProbe } from './trial/field-probe.js'
 import { sampleKey } from './trial/keys.js'
 import type { FinishedTrial } from './trial/run-trial.js'
 
@@ -40,7 +41,17 @@ export async function runEval(
   const application =
     experiment.code &&
     new (await import('./application/application.js')).Application(experiment, experiment.code, ports)
-  const runner = new RoundRunner(experiment, { ports, panel, application }, pairs)
+  const runner = new RoundRunner(
+    experiment,
+    {
+      ports,
+      panel,
+      application,
+      probe: new FieldProbe(experiment.prompts.cases),
+      timeoutMs: experiment.models.settings.blockTimeoutMs,
+    },
+    pairs,
+  )
   for (;;) {
     const { prompts, ...round } = strategy(seen.evals.get(plan.name)!)
     const added = prompts?.map(({ name, source }) => experiment.prompts.add(name, source))

@@ -1,13 +1,13 @@
 import { relative } from 'node:path'
-import { toBaseline } from '../analysis/regression/regression.js'
-import { whyNoBaseline } from '../analysis/regression/fitness.js'
 import { scoreEval } from '../analysis/cells/scores.js'
-import { baselinePath, orphanBaselines, readBaseline, writeBaseline } from '../store/baselines.js'
+import { whyNoBaseline } from '../analysis/regression/fitness.js'
+import { toBaseline } from '../analysis/regression/regression.js'
 import type { EvalPlan } from '../core/plan.js'
+import type { Settings } from '../core/protocol.js'
 import type { BaselineChoice } from '../core/records.js'
 import type { EvalData } from '../core/run-data.js'
+import { baselinePath, readBaseline, writeBaseline } from '../store/baselines.js'
 import type { LiveRun } from './live-run.js'
-import type { Settings } from '../core/protocol.js'
 
 /** The ref's baseline where it has one, so that a change cannot pass by rewriting its own. */
 export async function chooseBaseline(
@@ -43,18 +43,4 @@ export function updateBaseline(run: LiveRun, { root, options }: Settings, data: 
     run.record({ type: 'baseline', eval: plan.name, choice: { baseline, source } })
   }
   return `Wrote the baseline ${source}. Commit it.`
-}
-
-/** Renaming an eval must not escape its gate. */
-export async function orphanProblems({ root, options }: Settings, file: string, names: string[]): Promise<string[]> {
-  const orphans = await orphanBaselines({
-    root,
-    file,
-    names,
-    ref: options.acceptBaseline ? undefined : options.baselineRef,
-  })
-  return orphans.map(
-    (path) =>
-      `${path} is the baseline of an eval that ${file} no longer has. If the eval was renamed or removed on purpose, delete that file and run with -u${options.baselineRef === undefined ? '' : ', and set ACCEPT_BASELINE for this change'}.`,
-  )
 }

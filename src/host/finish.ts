@@ -10,8 +10,10 @@ export async function finishRun(
   { pass, settings }: Session,
   run: LiveRun,
   problems: string[],
+  unmeasured: string[] = [],
 ): Promise<{ summary: Summary; fails: boolean }> {
   for (const message of problems) run.record({ type: 'problem', message })
+  for (const message of unmeasured) run.record({ type: 'unmeasured', message })
   const summary = (pass.summary = await run.finish())
   const unwritten = await writeOutputs(run.dir, run.data, summary, run.manifest)
   for (const failure of [...unwritten, ...(await addToJobSummary(summary))]) pass.hints.add(failure)

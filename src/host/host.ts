@@ -13,7 +13,7 @@ import { ProviderError } from '../core/failure.js'
 import type { BrokerProvider } from '../core/messages.js'
 import type { ModelSpec } from '../core/model.js'
 import type { EvalPlan } from '../core/plan.js'
-import type { Conclusion, HostApi, Preparation, Settings, WorkerApi } from '../core/protocol.js'
+import type { Conclusion, DeclaredEval, HostApi, Preparation, Settings, WorkerApi } from '../core/protocol.js'
 import type { BaselineChoice, JournalRecord, Label } from '../core/records.js'
 import { cacheDir } from '../store/folders.js'
 import { labelsFile, readLabels } from '../store/labels.js'
@@ -22,17 +22,18 @@ import { mismatches } from './job.js'
 import type { Session } from './session.js'
 
 /** Puts a host at this end of a worker's port. */
-export function serve(session: Session, port: MessagePort, onCall: () => void): void {
+export function serve(session: Session, port: MessagePort, onCall: () => void): Channel<WorkerApi> {
   const host = new Host(session, {
     onCall,
     attempt: (local) => channel.ask('attempt', local),
     abort: (local) => channel.tell('abort', local),
   })
   const channel: Channel<WorkerApi> = new Channel(port, host)
+  return channel
 }
 
 /** The worker's end of the line, for models that are functions there. */
-export interface WorkerLine extends WorkerApi {
+export interface WorkerLine extends Omit<WorkerApi, 'isUntouched'> {
   /** Hears of each call, which shows that the worker's file has loaded. */
   onCall(): void
 }
@@ -55,6 +56,10 @@ export class Host implements HostApi {
   study(): AbRequest | undefined {
     const stored = this.session.stored()?.runs.flatMap((run) => [...run.evals.values()])
     return this.session.job.ab ?? stored?.find(({ plan }) => plan.ab)?.plan.ab
+  }
+
+  declare(declared: DeclaredEval): void {
+    this.session.declared.push(declared)
   }
 
   depends(file: string, paths: string[]): void {

@@ -4,18 +4,18 @@ import type { EvalSummary, Summary } from '../analysis/summary.js'
 import { Broker } from '../broker/broker.js'
 import type { Budget } from '../broker/budget.js'
 import { Cache } from '../broker/cache.js'
-import type { Secrets } from '../core/secrets.js'
 import { UserError } from '../core/errors.js'
-import { cacheDir, createRunDir } from '../store/folders.js'
-import { type Manifest, readManifest } from '../store/manifest.js'
 import type { EvalPlan } from '../core/plan.js'
-import { gitState } from '../store/provenance.js'
+import type { Settings } from '../core/protocol.js'
 import type { JournalRecord } from '../core/records.js'
 import type { EvalData, RunData } from '../core/run-data.js'
+import type { Secrets } from '../core/secrets.js'
+import { cacheDir, createRunDir, storeDir } from '../store/folders.js'
+import { type Manifest, readManifest } from '../store/manifest.js'
+import { gitState } from '../store/provenance.js'
 import { RunWriter } from '../store/run-writer.js'
 import type { StoredReplies } from '../store/stored-replies.js'
 import type { Job } from './job.js'
-import type { Settings } from '../core/protocol.js'
 
 const STORED_ONLY = {
   run: [],
@@ -45,7 +45,7 @@ export class LiveRun {
 
   constructor({ settings: { root, options }, budget, secrets, job, stored, manifestFor }: LiveRunOptions) {
     const ownDir = job.kind === 'resume' || job.kind === 'reopen' ? job.runs[0] : undefined
-    const dir = ownDir ?? createRunDir(root)
+    const dir = ownDir ?? writing(storeDir(root), () => createRunDir(root))
     const manifest = ownDir ? readManifest(ownDir) : manifestFor(dir)
     if (ownDir)
       Object.assign(manifest, { finishedAt: null, resumedAt: [...manifest.resumedAt, new Date().toISOString()] })
@@ -62,9 +62,8 @@ export class LiveRun {
       record: (record) => this.writer?.record(record),
       onFailure: (failed) => this.writer.logFailedAttempt(failed),
     })
-    this.writer = new RunWriter(dir, manifest, ownDir ? stored?.runs[0] : undefined, (message) =>
-      this.broker.halt(message),
-    )
+    const resumed = ownDir ? stored?.runs[0] : undefined
+    this.writer = writing(dir, () => new RunWriter(dir, manifest, resumed, (message) => this.broker.halt(message)))
   }
 
   get dir(): string {
@@ -118,5 +117,16 @@ export class LiveRun {
   close(): Summary {
     this.writer.close()
     return analyzeRun(this.data, (data) => this.analyze(data))
+  }
+}
+
+/** No reply may be bought that cannot be kept, so a run does not start without its folder. */
+function writing<T>(path: string, action: () => T): T {
+  try {
+    return action()
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException
+    if (code === undefined) throw error
+    throw new UserError(`${path} cannot be written (${code}), so no request was sent. Make it a writable folder.`)
   }
 }

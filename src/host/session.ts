@@ -5,8 +5,9 @@ import type { Estimate } from '../broker/estimate.js'
 import { FORMAT_VERSIONS } from '../core/format.js'
 import { isCi, overridesFrom, resolveOptions, type RunOptions } from '../core/options.js'
 import type { EvalPlan } from '../core/plan.js'
-import type { Settings } from '../core/protocol.js'
+import type { DeclaredEval, Settings } from '../core/protocol.js'
 import { Secrets } from '../core/secrets.js'
+import { slash } from '../core/values.js'
 import type { Manifest } from '../store/manifest.js'
 import { versionsInUse } from '../store/provenance.js'
 import { StoredReplies } from '../store/stored-replies.js'
@@ -33,9 +34,14 @@ export interface Pass {
   summary?: Summary
 }
 
+/** A smaller `testTimeout` is meant for unit tests, and a block may well call a service. */
+const BLOCK_TIMEOUT_MS = 30_000
+
 /** The program that runs the eval files, as far as a session needs to know it. */
 export interface Driver extends Pick<Settings, 'root' | 'mayPay' | 'shard' | 'isUi'> {
   version: string
+  /** Vitest's `testTimeout`, where 0 is none. */
+  testTimeoutMs?: number
   configFile: string | undefined
   testNamePattern(): RegExp | undefined
   /** Asked each time, since the `u` key turns it on for one pass of watch mode. */
@@ -50,6 +56,8 @@ export class Session {
   readonly dotenv: NodeJS.ProcessEnv
   readonly job: Job
   readonly secrets = new Secrets()
+  /** The evals of every file that was loaded, in this pass or for a look before it. */
+  declared: DeclaredEval[] = []
   pass: Pass = { files: [], isRerun: false, plans: [], estimates: [], hints: new Set() }
   private readonly budget: Budget
   private storedReplies: StoredReplies | undefined
@@ -59,7 +67,7 @@ export class Session {
     { registry = 'evals/models.yaml', ...given }: Partial<RunOptions> & { registry?: string },
     variables: NodeJS.ProcessEnv,
   ) {
-    const { root, mayPay, shard, isUi } = driver
+    const { root, mayPay, shard, isUi, testTimeoutMs = BLOCK_TIMEOUT_MS } = driver
     this.dotenv = readDotenv(root)
     const env = { ...this.dotenv, ...variables }
     const overrides = overridesFrom(env)
@@ -73,6 +81,7 @@ export class Session {
       shard,
       isCi: isCi(env),
       isUi,
+      blockTimeoutMs: Math.max(BLOCK_TIMEOUT_MS, testTimeoutMs || Infinity),
     }
     this.job = JSON.parse(env[JOB_VARIABLE] ?? '{ "kind": "run", "runs": [] }') as Job
     this.budget = new Budget(options.maxCost)
@@ -90,6 +99,7 @@ export class Session {
   }
 
   startPass(files: string[]): void {
+    this.declared = this.declared.filter(({ path }) => !files.includes(path))
     this.pass = { files, isRerun: this.pass.problems !== undefined, plans: [], estimates: [], hints: new Set() }
   }
 
@@ -116,7 +126,7 @@ export class Session {
     const { root, options, overrides, shard } = this.settings
     const { kind, runs } = this.job
     const { configFile, version } = this.driver
-    const fromRoot = (path: string): string => relative(root, path).replaceAll('\\', '/')
+    const fromRoot = (path: string): string => slash(relative(root, path))
     return {
       formatVersion: FORMAT_VERSIONS.journal,
       id: basename(dir),

@@ -1,14 +1,15 @@
 import { rmSync } from 'node:fs'
 import { compareEvals, type EvalChange } from '../analysis/verdicts/compare-runs.js'
-import type { EvalData } from '../core/run-data.js'
+import { type EvalData, trialKey } from '../core/run-data.js'
 import type { LiveRun } from './live-run.js'
 
 /** The latest runs of a watch stay on disk. The replies of older ones are still in the cache. */
 const KEPT_RUNS = 5
 
-/** Remembers each eval's last result in watch mode, to tell what an edit did. */
+/** Remembers each eval's last results in watch mode, to tell what an edit did. */
 export class WatchHistory {
-  private readonly latest = new Map<string, EvalData>()
+  /** The latest first. A run is forgotten once a later one has all its cases. */
+  private readonly latest = new Map<string, EvalData[]>()
   private readonly dirs: string[] = []
 
   add(run: LiveRun): EvalChange[] {
@@ -18,9 +19,20 @@ export class WatchHistory {
     // A cancelled run is no mark to measure the next edit from.
     if (run.data.stopped !== null) return []
     return [...run.data.evals].flatMap(([name, data]) => {
-      const before = this.latest.get(name)
-      this.latest.set(name, data)
+      const earlier = this.latest.get(name) ?? []
+      const own = casesRunIn(data)
+      const shared = earlier.map((other) => [...casesRunIn(other)].filter((key) => own.has(key)).length)
+      const uncovered = earlier.filter(
+        (other, place) => data.plan.filter !== null && shared[place]! < casesRunIn(other).size,
+      )
+      this.latest.set(name, [data, ...uncovered.slice(-KEPT_RUNS)])
+      // A rerun of one case is no mark for the others.
+      const before = earlier[shared.indexOf(Math.max(...shared))]
       return before ? compareEvals(before, data) : []
     })
   }
+}
+
+function casesRunIn({ trials }: EvalData): Set<string> {
+  return new Set([...trials.values()].map((trial) => trialKey({ ...trial, trial: 0 })))
 }

@@ -1,7 +1,6 @@
 import { dirname } from 'node:path'
 import type { Vitest } from 'vitest/node'
-
-const slash = (path: string): string => path.replaceAll('\\', '/')
+import { slash } from '../core/values.js'
 
 /** Which eval files read which files. In watch mode they rerun when one changes, appears or goes. */
 export class Dependencies {

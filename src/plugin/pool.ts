@@ -9,7 +9,9 @@ import {
   type WorkerRequest,
   type WorkerResponse,
 } from 'vitest/node'
-import { POOL_MARK } from '../core/protocol.js'
+import { Channel } from '../core/channel.js'
+import { UserError } from '../core/errors.js'
+import { POOL_MARK, type WorkerApi } from '../core/protocol.js'
 
 /*
  * Everything that depends on Vitest's experimental pool API is in this file.
@@ -17,6 +19,7 @@ import { POOL_MARK } from '../core/protocol.js'
  * A thread runs one file at a time and costs a fifth of a CPU second to start, and how many are needed to keep the
  * broker full is not known until the files have loaded. So Vitest gets a cheap seat for every file, and a seat borrows
  * a real thread only while its file runs. Another thread starts only when the broker is running short of requests.
+ * Under Vitest's `isolate`, a thread serves a second file only if the first left no trace in it.
  */
 
 export const POOL_NAME = 'promptbench'
@@ -30,9 +33,12 @@ export interface PoolHost {
   /** Boots a thread after each pass, for the next. It has run no file, so nothing in it is stale. */
   keepsSpare: boolean
   env: NodeJS.ProcessEnv
+  isIsolated: boolean
+  /** Takes the keys out of a text. */
+  scrub(text: string): string
   isHungry(): boolean
   /** `onBusy` is called when the thread's file has begun to send requests. */
-  connect(port: MessagePort, onBusy: () => void): void
+  connect(port: MessagePort, onBusy: () => void): Channel<WorkerApi>
 }
 
 export function createPool(host: PoolHost): PoolRunnerInitializer & { close(this: void): Promise<void> } {
@@ -50,6 +56,7 @@ class Seat extends EventEmitter implements PoolWorker {
   readonly name = POOL_NAME
   thread: Thread | undefined
   startRequest: WorkerRequest | undefined
+  file = 'An eval file'
   private held: WorkerRequest[] = []
 
   constructor(
@@ -83,6 +90,7 @@ class Seat extends EventEmitter implements PoolWorker {
       this.thread.worker.send(message)
     } else if (message.type === 'run' || message.type === 'collect') {
       this.held = [message]
+      this.file = message.context.files[0]?.filepath ?? this.file
       this.lender.borrow(this)
     } else {
       this.held.push(message)
@@ -99,6 +107,8 @@ class Thread {
   seat: Seat | undefined
   isStarted = false
   isLoading = true
+  /** Set once its first file has declared an eval. */
+  line: Channel<WorkerApi> | undefined
   readonly booted: Promise<void>
 
   constructor(options: PoolOptions, env: NodeJS.ProcessEnv) {
@@ -175,7 +185,7 @@ class Lender {
     thread.worker.on('message', (message) => this.receive(thread, message))
     for (const event of ['error', 'exit']) {
       thread.worker.on(event, (detail) => {
-        if (this.threads.delete(thread)) thread.seat?.emit(event, detail)
+        if (this.threads.delete(thread)) thread.seat?.emit(event, explained(detail, thread.seat))
       })
     }
     if (first.startRequest) thread.worker.send(first.startRequest)
@@ -184,16 +194,45 @@ class Lender {
   private receive(thread: Thread, message: unknown): void {
     const { seat } = thread
     const port = (message as Partial<Record<typeof POOL_MARK, MessagePort>> | null)?.[POOL_MARK]
-    if (port) return this.host.connect(port, () => (thread.isLoading = false))
+    if (port) return void (thread.line = this.host.connect(port, () => (thread.isLoading = false)))
     if (isResponse(message, 'started')) {
       thread.isStarted = true
       return message.error ? void seat?.emit('error', message.error) : seat?.sendHeld()
     }
-    if (seat && isResponse(message, 'testfileFinished')) {
-      thread.seat = seat.thread = undefined
-      thread.isLoading = false
-      this.lend()
-    }
-    seat?.emit('message', message)
+    if (seat && isResponse(message, 'testfileFinished'))
+      return void this.release(thread).then(() => seat.emit('message', message))
+    // Whatever the user's code throws or logs is on its way to the reporters.
+    seat?.emit(
+      'message',
+      mapTexts(message, (text) => this.host.scrub(text)),
+    )
   }
+
+  private async release(thread: Thread): Promise<void> {
+    const isReusable =
+      !this.host.isIsolated || (this.waiting.length > 0 && (await thread.line?.ask('isUntouched').catch(() => false)))
+    thread.isLoading = false
+    // Any other stays with its seat, and ends when Vitest has done with that.
+    if (isReusable && thread.seat) thread.seat = thread.seat.thread = undefined
+    this.lend()
+  }
+}
+
+function explained(detail: unknown, { file }: Seat): unknown {
+  if ((detail as NodeJS.ErrnoException | undefined)?.code !== 'ERR_WORKER_OUT_OF_MEMORY') return detail
+  return new UserError(
+    `${file} ran out of memory. Give Node more with NODE_OPTIONS=--max-old-space-size=<MB>; the replies so far are kept.`,
+  )
+}
+
+/** Changes the texts in a message in place. Vitest's messages refer to their own parts, so they have no JSON. */
+function mapTexts(value: unknown, change: (text: string) => string, seen = new Set<object>()): unknown {
+  if (typeof value === 'string') return change(value)
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value) || seen.has(value)) return value
+  seen.add(value)
+  for (const [key, item] of Object.entries(value)) {
+    const changed = mapTexts(item, change, seen)
+    if (changed !== item) Reflect.set(value, key, changed)
+  }
+  return value
 }

@@ -1,8 +1,12 @@
+import { join, relative } from 'node:path'
 import type { SerializedError, TestCase, TestModule } from 'vitest/node'
 import { groupBy, sortedUnique } from '../core/collections.js'
 import { messageOf } from '../core/errors.js'
 import { variableOf } from '../core/options.js'
-import { orphanProblems } from '../host/baseline-steps.js'
+import { slash } from '../core/values.js'
+import { type EvalFiles, findUnguarded, type Unguarded } from '../host/guards.js'
+import { findBaselines } from '../store/baselines.js'
+import { failsToLoad } from './preview.js'
 import { PROJECT } from './project.js'
 import { VitestSession } from './session.js'
 
@@ -11,18 +15,55 @@ export async function problemsOf(
   session: VitestSession,
   modules: readonly TestModule[],
   unhandled: readonly SerializedError[],
-): Promise<string[]> {
+): Promise<Unguarded> {
   const own = modules.filter((module) => module.project.name === PROJECT)
   const isOwn = (error: SerializedError): boolean =>
     own.length === modules.length || session.pass.files.includes(String(error.VITEST_TEST_PATH))
-  return [
+  const failures = [
     ...own.flatMap(failuresIn),
-    ...unhandled.filter(isOwn).map((error) => `Unhandled error: ${error.message}`),
+    ...unhandled.filter(isOwn).map(describeUnhandled),
     ...emptyFilters(session, modules),
-    ...(await Promise.all(own.map((module) => orphansOf(session, module)))).flat(),
     ...unmergedEvals(session),
     ...twinsInDryRun(session),
   ]
+  const { problems, unmeasured } = await findUnguarded(session, evalFilesOf(session, own)).catch((error: unknown) => ({
+    problems: [messageOf(error)],
+    unmeasured: [],
+  }))
+  return { problems: [...new Set([...failures, ...problems])], unmeasured }
+}
+
+/** `vitest run --merge-reports` runs no test, so it cannot decide what the shards left open. */
+export async function whyNotMerged(session: VitestSession, modules: readonly TestModule[]): Promise<string[]> {
+  const own = modules.filter((module) => module.project.name === PROJECT)
+  const evals = own
+    .flatMap((module) => [...module.children.allSuites()])
+    .flatMap((suite) => suite.meta().promptbenchEval ?? [])
+  if (!evals.some(({ isShard }) => isShard)) return []
+  const { root, options } = session.settings
+  if (!evals.some(({ isGuarded }) => isGuarded) && (await findBaselines(root, options.baselineRef)).length === 0)
+    return []
+  return [
+    "Merging Vitest's reports decides no gate and no baseline. Give each shard's .promptbench folder to `promptbench merge`, and keep the evals out of these reports with --project '!evals'.",
+  ]
+}
+
+function evalFilesOf({ project, broken, pass }: VitestSession, modules: readonly TestModule[]): EvalFiles {
+  const { root, dir = root } = project.config
+  // A worker that died has reported nothing of its file.
+  const loaded = modules.filter((module) => !failsToLoad(module) && !['queued', 'pending'].includes(module.state()))
+  return {
+    // `--dir` narrows a run like any other filter, and takes no baseline out of the project.
+    matches: (path) => [path, join(dir, relative(root, path))].some((one) => project.matchesTestGlob(slash(one))),
+    broken: [...broken, ...pass.files.filter((file) => !loaded.some(({ moduleId }) => moduleId === file))],
+  }
+}
+
+/** Vitest says only that a worker "emitted error", and keeps what happened as the cause. */
+function describeUnhandled({ message, cause }: SerializedError): string {
+  return message.startsWith('[vitest-pool]') && cause
+    ? `A worker failed: ${cause.message}`
+    : `Unhandled error: ${message}`
 }
 
 /** The tests that stand for cases, gates and baselines are in the journal already. */
@@ -67,12 +108,6 @@ function emptyFilters(
     )
   }
   return problems
-}
-
-async function orphansOf({ settings, pass }: VitestSession, module: TestModule): Promise<string[]> {
-  if (!pass.run || module.errors().length > 0) return []
-  const names = [...module.children.allSuites()].map((suite) => suite.name)
-  return orphanProblems(settings, module.relativeModuleId, names).catch((error: unknown) => [messageOf(error)])
 }
 
 function unmergedEvals(session: VitestSession): string[] {

@@ -2,6 +2,7 @@ import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { ViteUserConfig } from 'vitest/config'
 import type { BaseSequencer, PoolRunnerInitializer, TestProject, TestSpecification, Vitest } from 'vitest/node'
+import { UserError } from '../core/errors.js'
 import type { RunOptions } from '../core/options.js'
 import { POOL_NAME, SEATS } from './pool.js'
 
@@ -65,7 +66,8 @@ export function shapeProject(project: TestProject, pool: PoolRunnerInitializer, 
     environment: 'node',
     pool: POOL_NAME,
     poolRunner: pool,
-    isolate: false,
+    // Vitest runs the root's in any case.
+    globalSetup: [],
     maxWorkers: SEATS,
     retry: 0,
   })
@@ -91,4 +93,18 @@ export function shardByCase(vitest: Vitest): void {
   }
   // Else Vitest refuses more shards than files. The reporter fails a shard that finds no file at all.
   vitest.config.passWithNoTests = true
+}
+
+const AT_ROOT = Symbol.for('vitest-promptbench.root')
+
+/** Only a root config can add a project. Vitest reads it before those of its projects. */
+export function refuseSubProject({ plugins, configFile }: ViteUserConfig & { configFile?: string | false }): true {
+  const isProject = plugins
+    ?.flat()
+    .some((plugin) => (plugin as { name?: string } | undefined)?.name === 'vitest:project')
+  if (!isProject) Reflect.set(globalThis, AT_ROOT, true)
+  if (Reflect.has(globalThis, AT_ROOT)) return true
+  throw new UserError(
+    `${configFile || 'A project'} has promptbench() in its plugins, where its evals would never run. Move it to the root config, the one that lists \`projects\`.`,
+  )
 }

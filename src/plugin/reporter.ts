@@ -4,15 +4,17 @@ import { preloadOutputs, writeSummary } from '../../reporters/files/outputs.js'
 import { renderEstimates } from '../../reporters/terminal/estimates.js'
 import { terminalStyle } from '../../reporters/terminal/style.js'
 import { renderTerminal } from '../../reporters/terminal/terminal.js'
+import { UserError } from '../core/errors.js'
 import { plain } from '../core/plain-text.js'
 import { finishRun } from '../host/finish.js'
+import type { Unguarded } from '../host/guards.js'
 import type { LiveRun } from '../host/live-run.js'
 import { WatchHistory } from '../host/watch-history.js'
 import type { LiveLine } from './default-reporter.js'
-import { problemsOf } from './problems.js'
+import { Preview } from './preview.js'
+import { problemsOf, whyNotMerged } from './problems.js'
 import { Progress } from './progress.js'
 import { PROJECT } from './project.js'
-import { addRelatedEvals } from './related.js'
 import { VitestSession } from './session.js'
 
 const WORKER_SPAWN_MS = 20
@@ -23,19 +25,21 @@ const PRELOAD_AFTER_MS = 1000
 export class EvalReporter implements Reporter {
   private readonly progress: Progress
   private readonly history: WatchHistory | undefined
+  private readonly preview: Preview
   private isListening = false
 
   constructor(
     private readonly session: VitestSession,
     liveLine: LiveLine | undefined,
   ) {
+    this.preview = new Preview(session)
     this.progress = new Progress(session, liveLine)
     this.history = session.vitest.config.watch ? new WatchHistory() : undefined
   }
 
   // oxlint-disable-next-line typescript/no-misused-promises -- Vitest awaits this hook, though its type says void.
   onInit(): Promise<void> {
-    return addRelatedEvals(this.session)
+    return this.preview.run()
   }
 
   onTestRunStart(specs: readonly TestSpecification[]): void {
@@ -64,26 +68,30 @@ export class EvalReporter implements Reporter {
     const { session } = this
     const { pass, settings } = session
     this.progress.stop()
-    if (pass.files.length === 0) return void (pass.problems = [])
+    if (pass.files.length === 0 && !settings.mayPay) return void (pass.problems = [])
 
-    const problems = (pass.problems = [...new Set(await problemsOf(session, modules, unhandled))])
-    if (problems.length > 0) process.exitCode = 1
+    const isMerge = Boolean(session.vitest.config.mergeReports)
+    const found = isMerge
+      ? { problems: await whyNotMerged(session, modules), unmeasured: [] }
+      : await problemsOf(session, modules, unhandled)
+    const faults = (pass.problems = [...found.problems, ...(pass.run ? [] : found.unmeasured)])
+    if (faults.length > 0) process.exitCode = 1
     // A job that was refused leaves the stored run as it was.
-    const isNewRun = session.job.kind === 'run' && !settings.options.dryRun
-    const run = pass.run ?? (problems.length > 0 && isNewRun ? session.openRun() : undefined)
+    const isNewRun = session.job.kind === 'run' && !settings.options.dryRun && !isMerge
+    const run = pass.run ?? (faults.length > 0 && isNewRun ? openIfWritable(session) : undefined)
     const report = run
-      ? await this.finish(run, problems)
+      ? await this.finish(run, found)
       : [
           pass.estimates.length > 0 ? renderEstimates(pass.estimates, settings.options.maxCost, terminalStyle()) : '',
-          ...problems.map(plain),
+          ...faults.map(plain),
         ]
     process.off('exit', this.onExit)
     const text = [...report, ...[...pass.hints].map((hint) => ` ${plain(hint)}`)].filter(Boolean).join('\n')
     if (text && !session.job.quiet) session.vitest.logger[isStdoutTaken(session.vitest) ? 'error' : 'log'](`${text}\n`)
   }
 
-  private async finish(run: LiveRun, problems: string[]): Promise<string[]> {
-    const { summary, fails } = await finishRun(this.session, run, problems)
+  private async finish(run: LiveRun, found: Unguarded): Promise<string[]> {
+    const { summary, fails } = await finishRun(this.session, run, found.problems, found.unmeasured)
     if (fails) process.exitCode = 1
     const changes = this.history?.add(run)
     return [
@@ -100,6 +108,16 @@ export class EvalReporter implements Reporter {
     run.broker.cancel('The run was interrupted.')
     writeSummary(run.dir, run.close())
     writeSync(2, `\nInterrupted. Every reply so far is kept.\n${resumeHint(run)}\n`)
+  }
+}
+
+/** The problem to report may be that no run can be stored. */
+function openIfWritable(session: VitestSession): LiveRun | undefined {
+  try {
+    return session.openRun()
+  } catch (error) {
+    if (error instanceof UserError) return undefined
+    throw error
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Vitest } from 'vitest/node'
+import type { TestProject, Vitest } from 'vitest/node'
 import { type Driver, Session } from '../host/session.js'
 import { Dependencies } from './dependencies.js'
 import { isProjectNamed, type PluginOptions } from './project.js'
@@ -7,12 +7,16 @@ const KEY = Symbol.for('vitest-promptbench.session')
 
 /** A session with the Vitest that drives it. */
 export class VitestSession extends Session {
+  readonly vitest: Vitest
   readonly dependencies: Dependencies
+  /** The eval files that did not load when they were looked at before the run. */
+  broken: string[] = []
 
   constructor(
-    readonly vitest: Vitest,
+    readonly project: TestProject,
     { alwaysRun = false, test: _test, ...options }: PluginOptions,
   ) {
+    const { vitest } = project
     const { root, shard, ui } = vitest.config
     const dependencies = new Dependencies(vitest)
     const driver: Driver = {
@@ -21,12 +25,14 @@ export class VitestSession extends Session {
       shard: shard ?? null,
       isUi: Boolean(ui),
       version: vitest.version,
+      testTimeoutMs: project.config.testTimeout,
       configFile: vitest.vite.config.configFile,
       testNamePattern: () => vitest.getGlobalTestNamePattern(),
       isUpdating: () => vitest.getRootProject().serializedConfig.snapshotOptions.updateSnapshot === 'all',
       depends: (file, paths) => dependencies.add(file, paths),
     }
     super(driver, options, process.env)
+    this.vitest = vitest
     this.dependencies = dependencies
     Object.assign(vitest, { [KEY]: this })
   }

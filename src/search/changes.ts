@@ -70,8 +70,23 @@ function withoutTags(text: string): string {
 function compare(a: string[], b: string[]): Piece[] {
   const parts = diffArrays(a, b, { maxEditLength: MOST_CHANGED_LINES })
   if (!parts) return inOrder(a, b).map((change) => (change.a === change.b ? change.a : change))
+  const linesThat = (side: 'added' | 'removed'): string[] =>
+    parts.flatMap((part) => (part[side] ? part.value : [])).map((line) => line.trim())
+  const added = new Set(linesThat('added'))
+  const moved = new Set(linesThat('removed').filter((line) => line !== '' && added.has(line)))
+  // A line that moved is not reworded by whatever now stands in its place.
+  const apart = (change: Change): Change[] =>
+    change.a.trim() !== change.b.trim() &&
+    change.a &&
+    change.b &&
+    (moved.has(change.a.trim()) || moved.has(change.b.trim()))
+      ? [
+          { a: change.a, b: '' },
+          { a: '', b: change.b },
+        ]
+      : [change]
   return parts.flatMap((part, index): Piece[] => {
-    if (part.removed) return pairUp(part.value, parts[index + 1]?.added ? parts[index + 1]!.value : [])
+    if (part.removed) return pairUp(part.value, parts[index + 1]?.added ? parts[index + 1]!.value : []).flatMap(apart)
     if (part.added) return parts[index - 1]?.removed ? [] : pairUp([], part.value)
     return [part.value.join('')]
   })

@@ -16,6 +16,18 @@ export function listFiles(root: string, folder: string, ref?: string): Promise<S
   return ref === undefined ? inWorkingTree(root, folder) : atRef(root, folder, ref)
 }
 
+/** Every baseline below the root, in the working tree or at a git ref. Their names are paths from the root. */
+export async function findBaselineFiles(root: string, ref?: string): Promise<StoredFile[]> {
+  if (ref !== undefined) {
+    const all = await inTree(root, ref, ['-r'], '.')
+    return all.filter(({ name }) => /(^|\/)__baselines__\/[^/]+\.json$/.test(name))
+  }
+  const { glob } = await import('tinyglobby')
+  const ignore = ['**/node_modules/**', '**/.git/**', '**/.promptbench/**']
+  const names = await glob('**/__baselines__/*.json', { cwd: root, ignore, dot: true, followSymbolicLinks: false })
+  return names.map((name) => ({ name, source: name, read: () => readFile(join(root, name), 'utf8') }))
+}
+
 async function inWorkingTree(root: string, folder: string): Promise<StoredFile[]> {
   const names = await readdir(join(root, folder)).catch((error: NodeJS.ErrnoException) => {
     if (error.code === 'ENOENT') return []
@@ -29,12 +41,14 @@ async function inWorkingTree(root: string, folder: string): Promise<StoredFile[]
 }
 
 async function atRef(root: string, folder: string, ref: string): Promise<StoredFile[]> {
-  const listing = await git(root, ['ls-tree', '-z', await resolveRef(root, ref), '--', `${folder}/`])
+  return (await inTree(root, ref, [], `${folder}/`)).map((file) => ({ ...file, name: posix.basename(file.name) }))
+}
+
+async function inTree(root: string, ref: string, flags: string[], path: string): Promise<StoredFile[]> {
+  const listing = await git(root, ['ls-tree', '-z', ...flags, await resolveRef(root, ref), '--', path])
   return listing.split('\0').flatMap((entry) => {
-    const [, blob, path] = /^\d+ blob (\w+)\t(.+)$/s.exec(entry) ?? []
-    if (!blob || !path) return []
-    const name = posix.basename(path)
-    return [{ name, source: `${ref}:${posix.join(folder, name)}`, read: () => git(root, ['show', blob]) }]
+    const [, blob, name] = /^\d+ blob (\w+)\t(.+)$/s.exec(entry) ?? []
+    return blob && name ? { name, source: `${ref}:${name}`, read: () => git(root, ['show', blob]) } : []
   })
 }
 

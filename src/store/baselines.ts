@@ -1,11 +1,12 @@
 import { join, posix } from 'node:path'
 import type { Baseline, BaselineCase, BaselineCell } from '../core/baseline.js'
+import { byText } from '../core/collections.js'
 import { messageOf, UserError } from '../core/errors.js'
 import { checkFormatVersion } from '../core/format.js'
 import { hash } from '../core/hash.js'
 import type { EvalPlan } from '../core/plan.js'
 import { writeAtomically } from './atomic-write.js'
-import { listFiles, type StoredFile } from './baseline-files.js'
+import { findBaselineFiles, listFiles, type StoredFile } from './baseline-files.js'
 
 type NamedEval = Pick<EvalPlan, 'name' | 'file'>
 
@@ -44,24 +45,29 @@ export function writeBaseline(root: string, plan: NamedEval, baseline: Baseline)
   }
 }
 
-/** Baselines that `file` made for evals not among `names`, as paths or `ref:path`. With `ref`, looks in both places. */
-export async function orphanBaselines(options: {
-  root: string
+/** A baseline that is stored somewhere in a project. */
+export interface FoundBaseline {
+  /** From the root. */
+  path: string
+  /** `path`, or `ref:path`. */
+  source: string
+  /** The eval file that made it, from the root. */
   file: string
-  names: readonly string[]
-  ref?: string
-}): Promise<string[]> {
-  const { root, file, names, ref } = options
-  const inUse = new Set(names.map(fileName))
-  const orphans = new Map<string, string>()
+}
+
+/** Those of the working tree and, with `ref`, those that only that commit has. */
+export async function findBaselines(root: string, ref?: string): Promise<FoundBaseline[]> {
+  const found = new Map<string, FoundBaseline>()
   for (const place of new Set([undefined, ref])) {
-    for (const stored of await listFiles(root, folderOf(file), place)) {
-      if (!stored.name.endsWith('.json') || inUse.has(stored.name) || orphans.has(stored.name)) continue
-      // The folder is beside the eval file, so its name is enough, and survives a move of both.
-      if ((await makerOf(stored)) === posix.basename(file)) orphans.set(stored.name, stored.source)
+    for (const stored of await findBaselineFiles(root, place)) {
+      const { name: path, source } = stored
+      // Found by pattern, so that a file with a merge conflict still guards its eval.
+      const [, maker] = /"formatVersion".*?"file":\s*"(?:[^"]*\/)?([^"/]+)"/s.exec(await stored.read()) ?? []
+      // The folder is beside the eval file, so the file's name is enough, and survives a move of both.
+      if (maker && !found.has(path)) found.set(path, { path, source, file: posix.join(path, '../..', maker) })
     }
   }
-  return [...orphans.values()].sort()
+  return [...found.values()].sort((a, b) => byText(a.path, b.path))
 }
 
 function folderOf(evalFile: string): string {
@@ -73,13 +79,6 @@ export function fileName(name: string): string {
   if (PLAIN_NAME.test(name) && !WINDOWS_DEVICE.test(name)) return `${name}.json`
   const words = name.match(/\w+/g) ?? ['eval']
   return `${words.join('-').slice(0, 60)}+${hash(name).slice(0, 8)}.json`
-}
-
-/** A damaged file is reported by the eval that reads it. */
-async function makerOf(stored: StoredFile): Promise<string | null> {
-  const json = await readJson(stored).catch(() => null)
-  const file = (json as { file?: unknown } | null)?.file
-  return typeof file === 'string' ? posix.basename(file) : null
 }
 
 async function readJson(stored: StoredFile): Promise<unknown> {

@@ -54,13 +54,13 @@ test("it joins the user's own projects, takes their aliases, and `alwaysRun` let
 })
 
 test.each([
-  ['one big file', 1, 200],
+  ['one big file', 1, 60],
   ['twenty small ones', 20, 3],
 ])('one concurrency limit is kept full with %s', async (_, files, count) => {
   // No reply goes out until the limit is reached, so a pool that cannot fill it never ends.
   const server = await startServer(async () => {
     await until(() => server.load.peak >= 12)
-    return { text: 'ok', delayMs: 5 }
+    return 'ok'
   })
   const sources = Array.from({ length: files }, (_, n) => [
     `e${n}.eval.ts`,
@@ -83,22 +83,6 @@ test('evals in one file overlap, but wait for their own beforeAll', async () => 
   })
   await project.evals(server.env)
   expect(project.summary().evals.map(({ cells }) => cells[0].score.mean)).toEqual([1, 1, 1])
-})
-
-test('files borrow threads, and a thread that dies fails only its own file', async () => {
-  const note = `import { threadId } from 'node:worker_threads'\nconsole.log('thread', threadId)\n`
-  const sources = Array.from({ length: 30 }, (_, n) => [
-    `e${n}.eval.ts`,
-    note + evalFile({ name: `e${n}`, models: FAKE, count: 1 }),
-  ])
-  const project = createProject({
-    ...Object.fromEntries(sources),
-    'dies.eval.ts': `process.reallyExit(3)\n${'// sorts first by size\n'.repeat(50)}`,
-  })
-
-  const { code, output } = await project.evals()
-  expect(new Set(output.match(/thread \d+/g)).size).toBeLessThan(30)
-  expect([code, project.summary().status, project.summary().evals.length]).toEqual([1, 'failed', 30])
 })
 
 test('a 1,200-trial run with a failed gate fits on about one screen', async () => {

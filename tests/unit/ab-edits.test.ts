@@ -119,3 +119,9 @@ test('literal text survives being a template', () => {
   })
   fc.assert(property, SEEDED)
 })
+
+test('a line that moved is one edit, also when new text stands where it stood', () => {
+  const { edits, apply } = split('Be brief.\nOne.\nTwo.\nThree.', 'Cite sources!\nOne.\nTwo.\nThree.\nBe brief.')
+  expect(edits).toEqual([{ removed: 'Be brief.', added: 'Be brief.' }, ...added('Cite sources!')])
+  for (const chosen of [0, 1]) expect(apply((edit) => edit === chosen).match(/Be brief/g)).toHaveLength(1)
+})

@@ -166,7 +166,7 @@ describe('matching', () => {
 
   test('under MODELS, neither misses nor overwrites the other models', () => {
     const other = { models: ['real'], ...withPlan({ modelsReplaced: true }) }
-    expect(outcomes(judge(perfect, other))).toEqual(['passed new'])
+    expect(outcomes(judge(perfect, other))).toEqual(['passed new', 'undecided undecided'])
     const both = baselineOf({}, baselineOf(other, perfect))
     expect(both.cells.map(({ model }) => model)).toEqual(['m', 'real'])
     expect(outcomes(judge(both, {}))).toEqual(['passed held'])
@@ -192,6 +192,7 @@ describe('incomplete data', () => {
 
   test('a filter does not make the other cells stale', () => {
     expect(outcomes(judge(baselineOf({ prompts: ['plain', 'other'] }), withPlan({ filter: '-t plain' })))).toEqual([
+      'undecided undecided',
       'undecided undecided',
     ])
   })

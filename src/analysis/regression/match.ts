@@ -48,7 +48,10 @@ export function matchCell(plan: EvalPlan, cell: CellScores, stored: BaselineCell
     (common.some(({ before }) => has(before, name)) && !common.some(({ after }) => has(after, name)))
   const sameReplies = cases.every(hasSameReplies)
   const judged = criteriaWith(cell, (result) => result.state === 'scored' && result.judge?.simulated === false)
-  const regraded = [...weights.keys()].filter((name) => sameReplies && cases.some((row) => isRegraded(row, name)))
+  const measured = criteriaWith(cell, (result) => result.state === 'scored' && result.isMeasured === true)
+  const regraded = [...weights.keys()].filter(
+    (name) => sameReplies && !measured.includes(name) && cases.some((row) => isRegraded(row, name)),
+  )
   const ids = [...currentCases.keys()]
   return {
     cases,

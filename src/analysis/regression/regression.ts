@@ -1,14 +1,16 @@
 import type { Baseline } from '../../core/baseline.js'
 import type { Decision } from '../../core/records.js'
 import type { EvalData } from '../../core/run-data.js'
+import { whyNoGate } from '../cells/completeness.js'
+import type { CellScores, EvalScores } from '../cells/scores.js'
+import { listed } from '../wording.js'
 import { describeChange } from './change.js'
-import { matchCell, type Match } from './match.js'
+import { type Match, matchCell } from './match.js'
 import { whyStale, whyUndecided } from './obstacles.js'
 import type { Regression } from './result.js'
 import { sitsOut } from './snapshot.js'
-import { pairedTotals, testCells, type CellTest } from './tests.js'
+import { type CellTest, pairedTotals, testCells } from './tests.js'
 import { wordAdvice, wordFinding, wordWarnings } from './wording.js'
-import type { CellScores, EvalScores } from '../cells/scores.js'
 
 export type { Change, Regression } from './result.js'
 export { toBaseline } from './snapshot.js'
@@ -70,7 +72,14 @@ function findAll(baseline: Baseline, scores: EvalScores): Finding[] {
     plan,
   )
   const findings = prepared.map((one, index) => ('cases' in one ? compared(cells[index]!, one, tests.get(one)!) : one))
-  if (plan.shard || plan.filter !== null) return findings
+  // A filter that leaves only new cells must not pass for a check of the old ones.
+  const narrowed = whyNoGate(plan, [])
+  if (narrowed !== null) {
+    const absent = baseline.cells.filter(
+      (stored) => !sitsOut(plan, stored) && !cells.some((cell) => isSameCell(cell, stored)),
+    )
+    return [...findings, ...absent.map((cell) => uncompared(cell, 'undecided', narrowed))]
+  }
   const lost = baseline.cells.filter(
     (stored) => !sitsOut(plan, stored) && !cells.some((cell) => isSameCell(cell, stored)),
   )
@@ -80,7 +89,14 @@ function findAll(baseline: Baseline, scores: EvalScores): Finding[] {
       'stale',
       `The baseline is stale: it has "${cell.prompt}" on ${cell.model}, which the eval no longer has.`,
     )
-  return [...findings, ...lost.map(stale)]
+  const isLeftOut = lost.length === 0 && findings.every(({ kind }) => kind === 'new')
+  const leftOut = (cell: CellName): Finding =>
+    uncompared(
+      cell,
+      'undecided',
+      `No cell of the baseline ran, since this run's models are ${listed(plan.models.map(({ name }) => name))}.`,
+    )
+  return [...findings, ...lost.map(stale), ...(isLeftOut ? baseline.cells.map(leftOut) : [])]
 }
 
 /** What can be compared of a cell, or the finding that nothing can. */

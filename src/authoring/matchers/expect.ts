@@ -1,5 +1,13 @@
+import { AsyncLocalStorage } from 'node:async_hooks'
 import { chai, expect as vitestExpect, type ExpectStatic, TestRunner } from 'vitest'
-import { chains, isAssertionFailure, type RunningBlock, runningBlock } from '../../engine/trial/running-block.js'
+import {
+  type AssertionListener,
+  chains,
+  isAssertionFailure,
+  type RunningBlock,
+  runningBlock,
+} from '../../engine/trial/running-block.js'
+import { markTouched } from '../thread-state.js'
 
 const PASSED = { score: 1, reason: '' }
 /** Chai's assertions that are properties, and so are never called. */
@@ -13,42 +21,50 @@ function latestTest(): unknown {
   return (testSeen = TestRunner.getCurrentTest() ?? testSeen)
 }
 
-/** Tells the block of each matcher that runs on the chain, and of each promise that one gives. */
-function watched<T extends object>(chain: T, block: RunningBlock, isSoft: boolean, owner?: object): T {
+/** Tells the listener of each matcher that runs on the chain, and of each promise that one gives. */
+function watched<T extends object>(root: T, listener: AssertionListener, isSoft: boolean): T {
   const soften = (error: unknown): void => {
     if (!isSoft || !isAssertionFailure(error)) throw error
-    block.record({ score: 0, reason: error.message })
+    listener.record({ score: 0, reason: error.message })
   }
-  const follow = (value: unknown, from: object): unknown =>
-    typeof value === 'function' || value instanceof chai.Assertion ? watched(value, block, isSoft, from) : value
-  const proxy: T = new Proxy(chain, {
-    get(target, key) {
-      try {
-        if (typeof key === 'string' && key.endsWith('Snapshot')) chai.util.flag(target, 'vitest-test', latestTest())
-        const value: unknown = Reflect.get(target, key)
-        if (typeof key === 'string' && PROPERTY_ASSERTIONS.test(key)) block.record(PASSED)
-        // `.resolves` gives a proxy of the chain, which is followed like the chain itself.
-        return follow(value, target)
-      } catch (error) {
-        return soften(error)
-      }
-    },
-    apply(target, _this, args) {
-      try {
-        const result: unknown = Reflect.apply(target as () => unknown, owner, args)
-        block.record(PASSED)
-        if (typeof (result as Partial<PromiseLike<unknown>> | undefined)?.then !== 'function')
-          return follow(result, target)
-        const pending = Promise.resolve(result).then(() => {}, soften)
-        block.track(pending)
-        return pending
-      } catch (error) {
-        return soften(error)
-      }
-    },
-  })
-  chains.add(proxy)
-  return proxy
+  const follow = (value: unknown, owner?: object, name?: PropertyKey): unknown =>
+    typeof value === 'function' || value instanceof chai.Assertion ? proxyOf(value, owner, name) : value
+  const proxyOf = (chain: object, owner?: object, name?: PropertyKey): object => {
+    const proxy = new Proxy(chain, {
+      get(target, key) {
+        const isMatcher = typeof key === 'string' && PROPERTY_ASSERTIONS.test(key)
+        if (isMatcher) listener.unmatched.delete(root)
+        try {
+          if (typeof key === 'string' && key.endsWith('Snapshot')) chai.util.flag(target, 'vitest-test', latestTest())
+          const value: unknown = Reflect.get(target, key)
+          if (isMatcher) listener.record(PASSED)
+          // `.resolves` gives a proxy of the chain, which is followed like the chain itself.
+          return follow(value, target, key)
+        } catch (error) {
+          return soften(error)
+        }
+      },
+      apply(target, _this, args) {
+        // Vitest's `expect.soft` calls this one itself.
+        if (name !== 'withContext') listener.unmatched.delete(root)
+        try {
+          const result: unknown = Reflect.apply(target as () => unknown, owner, args)
+          listener.record(PASSED)
+          if (typeof (result as Partial<PromiseLike<unknown>> | undefined)?.then !== 'function')
+            return follow(result, target)
+          const pending = Promise.resolve(result).then(() => {}, soften)
+          listener.track(pending)
+          return pending
+        } catch (error) {
+          return soften(error)
+        }
+      },
+    })
+    chains.add(proxy)
+    return proxy
+  }
+  listener.unmatched.add(root)
+  return proxyOf(root) as T
 }
 
 /** Made without Vitest's current test: that is whichever case is being reported, not the one being graded. */
@@ -64,6 +80,8 @@ export const expect: ExpectStatic = new Proxy(vitestExpect, {
   },
   get(target, key) {
     const block = runningBlock.getStore()
+    // These change what `expect` does for the rest of the thread's life.
+    if (typeof key === 'string' && /^(add|setState)/.test(key)) markTouched()
     if (block && key === 'soft') return (...args: unknown[]) => inBlock(block, true, args)
     // Vitest would hold whichever test is being reported to these counts.
     if (block && key === 'hasAssertions') return () => {}
@@ -82,6 +100,20 @@ export function hardenSoftAssertions(): void {
     (original: (context: object) => unknown) =>
       function (this: unknown, context: object) {
         return original.call(this, runningBlock.getStore() ? { ...context, soft: false } : context)
+      },
+  )
+}
+
+export const runningGate = new AsyncLocalStorage<AssertionListener>()
+
+/** Every `expect` ties its chain to the running test, so this also sees the one that is imported from Vitest. */
+export function watchGateAssertions(): void {
+  chai.Assertion.overwriteMethod(
+    'withTest',
+    (original: (test: unknown) => object) =>
+      function (this: unknown, test: unknown) {
+        const [chain, gate] = [original.call(this, test), runningGate.getStore()]
+        return gate ? watched(chain, gate, false) : chain
       },
   )
 }

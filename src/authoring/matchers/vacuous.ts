@@ -13,8 +13,11 @@ export function refuseVacuousAssertions(): void {
       name,
       (original: (...args: unknown[]) => unknown) =>
         function (this: object, ...args: unknown[]) {
-          const why = runningBlock.getStore() && whyVacuous(name, chai.util.flag(this, 'object'), args[0])
+          const block = runningBlock.getStore()
+          const subject: unknown = chai.util.flag(this, 'object')
+          const why = block && whyVacuous(name, subject, args[0])
           if (why) throw new UserError(why)
+          if (COMPARISONS.includes(name) && block?.willCompare(subject, args[0]) === 'skip') return this
           return original.apply(this, args)
         },
     )

@@ -44,16 +44,20 @@ export class EvalTests {
     }
     for (const one of cases) {
       this.add(nameOf(one), async (context) => {
-        this.start().catch(() => {})
+        const running = this.start().catch(() => {})
+        // Trials must not outlive the hooks that they began in.
+        if (hasEachHooks(this.suite)) await running
         await reportCase(open, one, await results.take(one), context, site)
       })
     }
     this.addLast('has no errors', ({ checks }) => this.checkErrors(checks.errors))
+    if (open.experiment.plan.criteria.some(({ required }) => required))
+      this.addLast('has checked its required criteria', ({ checks }) => checks.required)
     if (open.hasBaseline) this.addLast('holds its baseline', ({ checks }) => checks.baseline)
     for (const { name, model } of open.experiment.plan.gates) this.addGate(name, model)
     afterAll(async () => {
-      await this.started?.catch(() => {})
-      await open.link.host.ask('sync')
+      // What keeps the whole eval from running fails it once, and is no fault of any one test.
+      await this.started?.finally(() => open.link.host.ask('sync'))
     }, 0)
   }
 
@@ -68,7 +72,7 @@ export class EvalTests {
   ): void {
     const { isCi, shard } = this.open.settings
     const body = async (context: TestContext): Promise<void> => {
-      const conclusion = await this.start()
+      const conclusion = await this.start().catch(() => context.skip('the eval did not run'))
       context.task.meta.promptbench = { isJournaled: true }
       if (!conclusion) return context.skip('no case was selected')
       const found = await check(conclusion, context)
@@ -89,20 +93,13 @@ export class EvalTests {
     this.addLast(`${name} · ${model}`, check, { site: gate.site, isPlumbing: false })
   }
 
-  /** Also starts the evals beside this one, so that a file of small evals still keeps the broker full. */
+  /** Also starts the eval after this one if neither has hooks, so that a file of small evals keeps the broker full. */
   private start(): Promise<Conclusion | undefined> {
     if (this.started) return this.started
     this.started = this.run().finally(() => this.results.end())
-    for (const sibling of (this.suite.suite ?? this.suite.file).tasks) {
-      // An eval with a `beforeAll` of its own must wait for it.
-      const isFree =
-        sibling.type === 'suite' && sibling.mode === 'run' && TestRunner.getSuiteHooks(sibling).beforeAll.length === 0
-      if (isFree)
-        registered
-          .get(sibling)
-          ?.start()
-          .catch(() => {})
-    }
+    const siblings = (this.suite.suite ?? this.suite.file).tasks.filter(({ mode }) => mode === 'run')
+    const next = registered.get(siblings[siblings.indexOf(this.suite) + 1] ?? {})
+    if (next && isFreeOfHooks(this.suite) && isFreeOfHooks(next.suite)) next.start().catch(() => {})
     return this.started
   }
 
@@ -140,4 +137,16 @@ export class EvalTests {
 
 function nameOf({ testCase, prompt, model }: CaseTest): string {
   return `${testCase.id} · ${prompt} · ${model.name}`
+}
+
+/** Whether any hook runs around each of the suite's tests, be it the suite's own or one from further out. */
+function hasEachHooks(suite: RunnerTestSuite): boolean {
+  const { beforeEach, afterEach, aroundEach } = TestRunner.getSuiteHooks(suite)
+  const outer = suite.suite ?? suite.file
+  return beforeEach.length + afterEach.length + aroundEach.length > 0 || (outer !== suite && hasEachHooks(outer))
+}
+
+/** One `afterAll` is the eval's own. */
+function isFreeOfHooks(suite: RunnerTestSuite): boolean {
+  return Object.values(TestRunner.getSuiteHooks(suite)).flat().length === 1 && !hasEachHooks(suite)
 }

@@ -6,6 +6,7 @@ import type { InputContext } from '../../core/input-context.js'
 import type { EvalPlan } from '../../core/plan.js'
 import type { Settings } from '../../core/protocol.js'
 import { seededOrder } from '../../core/seeded.js'
+import { slash } from '../../core/values.js'
 import { loadCases } from '../../inputs/cases/cases.js'
 import { MAX_PLANNED_TRIALS } from '../../inputs/limits.js'
 import { checkParity } from '../../inputs/templates/parity.js'
@@ -69,7 +70,7 @@ export async function loadEval(
   const { root, options } = settings
   // They speak of the eval's own prompts, which a study replaces.
   if (study) Object.assign(declared, { gates: [], pairwise: [] })
-  const file = relative(root, path).replaceAll('\\', '/')
+  const file = slash(relative(root, path))
   const context: InputContext = { root, dir: dirname(path), file, faults: [], warnings: [], read: new Set() }
   const { faults, warnings, read } = context
 

@@ -31,8 +31,6 @@ export function makePlan(parts: PlanParts, { options, overrides }: Settings, con
       context.faults.push(
         `${context.file}: the gate "${gate.name}" is limited to "${unknown ?? ''}", but the eval's models are ${ownNames.join(', ')}.`,
       )
-    } else if (gate.models && !gate.models.some((model) => names.includes(model))) {
-      context.warnings.push(`The gate "${gate.name}" did not run: it is limited to ${gate.models.join(', ')}.`)
     }
   }
   const criteria = declared.criteria.map((criterion) => planCriterion(criterion, cases, context, filter !== null))
@@ -61,9 +59,11 @@ export function makePlan(parts: PlanParts, { options, overrides }: Settings, con
     })),
     cases: cases.map(planCase),
     criteria,
-    gates: declared.gates.flatMap((gate) =>
-      names.filter((model) => gate.models?.includes(model) ?? true).map((model) => ({ name: gate.name, model })),
-    ),
+    gates: declared.gates.flatMap(({ name, models: own = names }) => {
+      const present = names.filter((model) => own.includes(model))
+      // A gate whose models are all left out stays in the plan, as undecided.
+      return (present.length > 0 ? present : own).map((model) => ({ name, model }))
+    }),
     pairs: declared.pairwise.flatMap((judge) => planPairs(judge, promptNames)),
     maxErrorRate: config.maxErrorRate ?? 0,
     onCollapse: config.onCollapse ?? 'block',

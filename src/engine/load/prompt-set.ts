@@ -28,7 +28,7 @@ export class PromptSet {
   /** `cases` are all of the eval's, so that a fault shows at once and a filter changes no cache key. */
   constructor(
     prompts: EvalPrompt[],
-    private readonly cases: Case[],
+    readonly cases: Case[],
     private readonly config: EvalConfig,
     private readonly context: InputContext,
   ) {

@@ -1,21 +1,22 @@
 import { stripVTControlCharacters } from 'node:util'
-import { messageOf, UserError } from '../../core/errors.js'
+import { messageOf, OwnBug, UserError } from '../../core/errors.js'
 import type { CriterionResult } from '../../core/records.js'
 import type { Grade, LabelGrade } from '../../graders/grade.js'
 import { fromScorerResult } from '../../graders/scorer.js'
 import type { Judge } from '../judges/judge.js'
-import { type JudgeExtras, Panel } from '../judges/panel.js'
+import type { JudgeExtras } from '../judges/panel.js'
 import type { BlockContext, DeclaredCriterion } from '../load/declared.js'
 import { JudgesOff, NotRun, type TrialCalls } from './calls.js'
 import { Deadline } from './deadline.js'
-import { chains, isAssertionFailure, type RunningBlock, runningBlock } from './running-block.js'
+import type { TrialServices } from './run-trial.js'
+import { chains, isAssertionFailure, NO_MATCHER, type RunningBlock, runningBlock } from './running-block.js'
 
-const DEFAULT_TIMEOUT_MS = 30_000
 /** A matcher may quote a whole reply, and reasons stay in memory. */
 const LONGEST_REASON = 600
 
 /** One run of one `trial` block. */
 export class Block implements RunningBlock {
+  readonly unmatched = new Set<object>()
   private readonly deadline: Deadline
   /** Set by a judge that was asked. */
   private judge: { model: string; simulated: boolean } | undefined
@@ -26,14 +27,15 @@ export class Block implements RunningBlock {
   private readonly thrown: unknown[] = []
   /** Set once the block has a score. */
   private finalScore = 0
+  private isMeasured: true | undefined
 
   constructor(
     readonly criterion: DeclaredCriterion,
     private readonly context: BlockContext,
     private readonly calls: TrialCalls,
-    private readonly panel: Panel,
+    private readonly services: Pick<TrialServices, 'panel' | 'probe' | 'timeoutMs'>,
   ) {
-    this.deadline = new Deadline((criterion.timeout ?? DEFAULT_TIMEOUT_MS) || Infinity)
+    this.deadline = new Deadline((criterion.timeout ?? services.timeoutMs) || Infinity)
   }
 
   record(grade: LabelGrade): void {
@@ -48,9 +50,19 @@ export class Block implements RunningBlock {
     this.pending.push(pending.then(ignore, (error: unknown) => void this.thrown.push(error)))
   }
 
+  willCompare(subject: unknown, expected: unknown): 'make' {
+    if (subject === undefined && expected === undefined)
+      this.track(this.services.probe.check(this.criterion, this.context))
+    return 'make'
+  }
+
+  readsMeasure(): void {
+    this.isMeasured = true
+  }
+
   async consult(judge: Judge, reply: string, extras: JudgeExtras = {}): Promise<Grade> {
     const { grade, by } = await this.deadline.excuse(
-      this.panel.consult(this.calls, this.criterion.name, judge, reply, extras),
+      this.services.panel.consult(this.calls, this.criterion.name, judge, reply, extras),
     )
     // Of several judges in one block, a simulated one must not go unmarked.
     if (!this.judge?.simulated) this.judge = by
@@ -59,7 +71,7 @@ export class Block implements RunningBlock {
 
   /** Throws `NotRun` if the run stopped before a judge answered. */
   async run(): Promise<CriterionResult> {
-    const { name, block, timeout = DEFAULT_TIMEOUT_MS } = this.criterion
+    const { name, block, timeout = this.services.timeoutMs } = this.criterion
     if (!block) return { name, state: 'pending' }
     try {
       const returned = runningBlock.run(this, block, this.context)
@@ -91,9 +103,10 @@ export class Block implements RunningBlock {
   private result(): CriterionResult {
     const { name } = this.criterion
     const { thrown, grades } = this
-    const stopped = thrown.find((error) => error instanceof NotRun)
+    const stopped = thrown.find((error) => error instanceof NotRun || error instanceof OwnBug)
     if (stopped) throw stopped
     const faults = thrown.filter((error) => !isAssertionFailure(error) && !(error instanceof JudgesOff))
+    if (thrown.length === 0 && this.unmatched.size > 0) faults.push(new UserError(NO_MATCHER))
     if (thrown.length === 0 && grades.length === 0) {
       faults.push(
         new UserError(
@@ -117,6 +130,7 @@ export class Block implements RunningBlock {
       score,
       reason,
       judge: this.judge,
+      isMeasured: this.isMeasured,
       classification: other ? undefined : classification,
     }
   }

@@ -2,6 +2,7 @@ import type { Outcome, ToolCall, Usage } from '../../core/messages.js'
 import { describeIssue, type StandardSchema } from '../../core/standard-schema.js'
 import type { Untyped } from '../../core/untyped.js'
 import { findJson } from '../../graders/json.js'
+import { runningBlock } from './running-block.js'
 
 /** One sampled reply. */
 export interface Reply<Value = Untyped> {
@@ -29,11 +30,22 @@ export function makeReply(parts: Omit<Reply, 'json' | 'toolCalls'> & { toolCalls
     value,
     outcome,
     toolCalls,
-    usage,
-    latencyMs,
-    costUsd,
+    get usage() {
+      return measured(usage)
+    },
+    get latencyMs() {
+      return measured(latencyMs)
+    },
+    get costUsd() {
+      return measured(costUsd)
+    },
     json: (schema) => jsonIn(text, schema),
   } satisfies Reply)
+}
+
+function measured<T>(value: T): T {
+  runningBlock.getStore()?.readsMeasure()
+  return value
 }
 
 /** The reply's own shortcoming, so it scores 0 like a failed assertion. */

@@ -1,5 +1,5 @@
 import type { Case } from '../../core/case.js'
-import { messageOf } from '../../core/errors.js'
+import { messageOf, OwnBug } from '../../core/errors.js'
 import { hash } from '../../core/hash.js'
 import type { ToolCall } from '../../core/messages.js'
 import type { ReplyFacts, TrialRecord } from '../../core/records.js'
@@ -13,6 +13,7 @@ import type { BoundModel } from '../models/models.js'
 import type { Ports } from '../ports.js'
 import { Block } from './block.js'
 import { NotRun, TrialCalls } from './calls.js'
+import { FieldProbe } from './field-probe.js'
 import { makeReply, type Reply } from './reply.js'
 
 /** Trials of one prompt on one model and one case. */
@@ -26,6 +27,9 @@ export interface Assignment extends Pick<Batch, 'prompt' | 'trials'> {
 export interface TrialServices {
   ports: Ports
   panel: Panel
+  probe: FieldProbe
+  /** For a block that has no `timeout` of its own. */
+  timeoutMs: number
   /** Only if the user's code makes some of the replies. */
   application?: Application
 }
@@ -39,17 +43,17 @@ export interface FinishedTrial {
 
 /** Samples one reply and grades it. Gives nothing if the run stopped first. */
 export async function runTrial(
-  { panel, application }: TrialServices,
+  services: TrialServices,
   assignment: Assignment,
   calls: TrialCalls,
   criteria: DeclaredCriterion[],
 ): Promise<FinishedTrial | undefined> {
   const { id } = calls
   try {
-    const { reply, facts } = await sample(application, assignment, calls)
+    const { reply, facts } = await sample(services.application, assignment, calls)
     const testCase = asTestCase(assignment.testCase)
     const context = { reply, testCase, input: testCase.input, expected: testCase.expected }
-    const blocks = criteria.map((criterion) => new Block(criterion, context, calls, panel))
+    const blocks = criteria.map((criterion) => new Block(criterion, context, calls, services))
     const results = await Promise.all(blocks.map((block) => block.run()))
     return {
       record: {
@@ -63,6 +67,7 @@ export async function runTrial(
       error: blocks.find((block) => block.error !== undefined)?.error,
     }
   } catch (error) {
+    if (error instanceof OwnBug) throw error
     return error instanceof NotRun
       ? undefined
       : { record: { type: 'trial', ...id, state: 'error', reason: messageOf(error) }, error }

@@ -3,12 +3,22 @@ import type { Grade, LabelGrade } from '../../graders/grade.js'
 import type { Judge } from '../judges/judge.js'
 import type { JudgeExtras } from '../judges/panel.js'
 
-/** What a matcher can do with the `trial` block that it is called in. */
-export interface RunningBlock {
+/** Hears what the assertions of a block or a gate do. */
+export interface AssertionListener {
+  /** Each `expect(…)` on which no matcher has been called yet. */
+  readonly unmatched: Set<object>
   /** Counts one assertion. The block scores its lowest. */
   record(grade: LabelGrade): void
   /** Keeps the block open until the promise settles, awaited or not. A rejection is the block's. */
   track(pending: Promise<unknown>): void
+}
+
+/** What a matcher can do with the `trial` block that it is called in. */
+export interface RunningBlock extends AssertionListener {
+  /** Hears of a test for equality before it is made. */
+  willCompare(subject: unknown, expected: unknown): 'make' | 'skip'
+  /** Hears that the block read what differs between two equal replies: their latency, usage or cost. */
+  readsMeasure(): void
   /** Asks a judge about a reply, as it is to be shown. The wait is not on the block's time. */
   consult(judge: Judge, reply: string, extras?: JudgeExtras): Promise<Grade>
 }
@@ -23,3 +33,5 @@ export function isAssertionFailure(error: unknown): error is Error {
 
 /** What `expect` gave. An arrow function returns its last one, which is no score, and throws when asked for one. */
 export const chains = new WeakSet<object>()
+
+export const NO_MATCHER = 'An `expect(…)` has no matcher, so it checks nothing. End it with one, such as .toBe(true).'

@@ -1,0 +1,52 @@
+import { resolve } from 'node:path'
+import type { TestModule, TestSpecification } from 'vitest/node'
+import { VitestSession } from './session.js'
+
+/** Loads the eval files that a run's choice of files depends on or leaves out, before it starts. That sends no request. */
+export class Preview {
+  private filters: string[] = []
+
+  constructor(private readonly session: VitestSession) {
+    // No hook is told the file filters in time.
+    const { vitest } = session
+    const start = vitest.start.bind(vitest)
+    vitest.start = (filters) => start((this.filters = filters ?? []))
+  }
+
+  async run(): Promise<void> {
+    const { vitest, settings, dependencies, job } = this.session
+    const { config } = vitest
+    const { root, changed, related } = config
+    const files = related ?? (changed ? await vitest.vcs.findChangedFiles({ root, changedSince: changed }) : [])
+    // `vitest related` and `--changed` follow imports, and prompts and datasets are read, not imported.
+    const mayBeRead = files.some((file) => !/\.[cm]?[jt]sx?$/.test(file))
+    // In CI, the gates of the files that are left out must be named.
+    const needsGuards = settings.isCi && settings.mayPay && !settings.options.dryRun && !job.ab
+    if (mayBeRead || (needsGuards && (changed || related))) await this.collect([])
+    else if (needsGuards && this.filters.length > 0)
+      await this.collect(await vitest.globTestSpecifications(this.filters))
+    if (mayBeRead)
+      config.related = [
+        ...new Set([...files, ...files.flatMap((file) => dependencies.readersOf(resolve(root, file)) ?? [])]),
+      ]
+  }
+
+  private async collect(except: TestSpecification[]): Promise<void> {
+    const { vitest, project } = this.session
+    const { changed, related } = vitest.config
+    const { exitCode } = process
+    const specs = (await vitest.globTestSpecifications()).filter(
+      (spec) => spec.project === project && !except.some(({ moduleId }) => moduleId === spec.moduleId),
+    )
+    if (specs.length === 0) return
+    const { testModules } = await vitest.collectTests(specs)
+    this.session.broken = testModules.filter(failsToLoad).map(({ moduleId }) => moduleId)
+    // Collecting resets both options, and fails the process for a broken file that may have nothing to do with the run.
+    process.exitCode = exitCode
+    Object.assign(vitest.config, { changed, related })
+  }
+}
+
+export function failsToLoad(module: TestModule): boolean {
+  return module.errors().length > 0
+}
