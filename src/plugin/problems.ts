@@ -49,12 +49,13 @@ export async function whyNotMerged(session: VitestSession, modules: readonly Tes
 }
 
 function evalFilesOf({ project, broken, pass }: VitestSession, modules: readonly TestModule[]): EvalFiles {
-  const { root, dir = root } = project.config
+  const { root, dir } = project.config
   // A worker that died has reported nothing of its file.
   const loaded = modules.filter((module) => !failsToLoad(module) && !['queued', 'pending'].includes(module.state()))
   return {
     // `--dir` narrows a run like any other filter, and takes no baseline out of the project.
-    matches: (path) => [path, join(dir, relative(root, path))].some((one) => project.matchesTestGlob(slash(one))),
+    matches: (path) =>
+      [path, join(dir || root, relative(root, path))].some((one) => project.matchesTestGlob(slash(one))),
     broken: [...broken, ...pass.files.filter((file) => !loaded.some(({ moduleId }) => moduleId === file))],
   }
 }

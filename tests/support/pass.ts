@@ -2,23 +2,28 @@ import { MessageChannel } from 'node:worker_threads'
 import { collect, gate, pairwise, trial } from '../../src/authoring/declarations.js'
 import { runGate } from '../../src/authoring/gates/gate-test.js'
 import { Link } from '../../src/authoring/link.js'
-import { openEval, runOpenEval } from '../../src/authoring/open-eval.js'
+import { openEval, runOpenEval, skipEval } from '../../src/authoring/open-eval.js'
 import { UserError } from '../../src/core/errors.js'
 import { finishRun } from '../../src/host/finish.js'
+import { findUnguarded } from '../../src/host/guards.js'
 import { serve } from '../../src/host/host.js'
 import type { Driver, Session } from '../../src/host/session.js'
 import '../../src/index.js'
 
 /** The arguments of `describePrompt`. */
-export type Eval = [name: string, config: object, body?: (helpers: any) => void]
+export type Eval = [name: string, config: object, body?: (helpers: any) => void, mode?: 'skip']
 
-export function driverOf(root: string, { update = false, mayPay = true, shard = null }: any = {}): Driver {
+export function driverOf(
+  root: string,
+  { update = false, mayPay = true, shard = null, testTimeoutMs }: any = {},
+): Driver {
   return {
     root,
     mayPay,
     shard,
     isUi: false,
     version: '4',
+    testTimeoutMs,
     configFile: undefined,
     testNamePattern: () => undefined,
     isUpdating: () => update,
@@ -34,11 +39,13 @@ export async function runPass(session: Session, files: Map<string, Eval[]>) {
   const link = new Link(port1)
   try {
     const runs = [...files].flatMap(([path, evals]) => evals.map((one) => runOne(link, path, one)))
-    const faults = (await Promise.all(runs)).flat()
+    const ownFaults = (await Promise.all(runs)).flat()
     await link.host.ask('sync')
     const { pass } = session
+    const { problems, unmeasured } = await findUnguarded(session, { matches: () => true, broken: [] })
+    const faults = [...ownFaults, ...problems, ...(pass.run ? [] : unmeasured)]
     pass.problems = faults
-    const { summary, fails = false } = pass.run ? await finishRun(session, pass.run, faults) : {}
+    const { summary, fails = false } = pass.run ? await finishRun(session, pass.run, faults, unmeasured) : {}
     return { summary, faults, code: Number(fails || faults.length > 0) }
   } finally {
     port1.close()
@@ -46,9 +53,9 @@ export async function runPass(session: Session, files: Map<string, Eval[]>) {
 }
 
 /** Gives the eval's faults. */
-async function runOne(link: Link, path: string, [name, config, body]: Eval): Promise<string[]> {
+async function runOne(link: Link, path: string, [name, config, body, mode]: Eval): Promise<string[]> {
   const declared = collect(() => body?.({ trial, gate, pairwise }))
-  const opening = await openEval(link, { name, path, config: config as any, declared })
+  const opening = await (mode === 'skip' ? skipEval : openEval)(link, { name, path, config: config as any, declared })
   if (opening.state !== 'ready') return opening.state === 'faulty' ? opening.faults : []
   const { open } = opening
   const { data, fault } = await runOpenEval(open, open.experiment.plan).then(

@@ -25,6 +25,8 @@ export function exceedsErrorRate(
   planned: number,
   { maxErrorRate, shard }: { maxErrorRate: number; shard?: { count: number } | null },
 ): boolean {
+  // No rate is lenient enough to pass on nothing.
+  if (errors > 0 && errors === planned && !shard) return true
   return errors > maxErrorRate * planned * (shard?.count ?? 1) + ROUNDING
 }
 

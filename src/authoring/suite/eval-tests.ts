@@ -56,8 +56,10 @@ export class EvalTests {
     if (open.hasBaseline) this.addLast('holds its baseline', ({ checks }) => checks.baseline)
     for (const { name, model } of open.experiment.plan.gates) this.addGate(name, model)
     afterAll(async () => {
+      await this.started?.catch(() => {})
+      await open.link.host.ask('sync')
       // What keeps the whole eval from running fails it once, and is no fault of any one test.
-      await this.started?.finally(() => open.link.host.ask('sync'))
+      await this.started
     }, 0)
   }
 
