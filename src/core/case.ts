@@ -5,6 +5,8 @@ export interface Case extends CaseFields {
   where: string
   /** The row after the schema, with the keys that the schema does not name. */
   row: Record<string, unknown>
+  /** From a CSV or TSV file, where a blank cell stands for no value. */
+  isFromTable?: boolean
 }
 
 export interface CaseFields {

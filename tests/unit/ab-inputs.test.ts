@@ -10,11 +10,11 @@ import { inputFiles } from '../support/input-files.js'
 const user = { role: 'user', content: 'Hi' }
 const system = (content: string) => ({ role: 'system', content })
 
-function variant(given: string, files = {}) {
+async function variant(given: string, files = {}) {
   const ctx = inputFiles(files)
   vi.stubEnv('HOME', join(ctx.root, 'home'))
   vi.stubEnv('USERPROFILE', join(ctx.root, 'home'))
-  const loaded = loadVariant('A', given, [], ctx)
+  const loaded = await loadVariant('A', given, [], ctx)
   vi.unstubAllEnvs()
   return loaded ? parseTemplate(loaded.template).render({ input: 'Hi' }) : ctx.faults.join('\n')
 }
@@ -27,24 +27,24 @@ async function rubric(text: string, rows: object[] = [{ id: 'c', input: 'x' }], 
   return { criteria, grade, faults: ctx.faults }
 }
 
-test('a variant without variables is instructions, and one with them is the whole request', () => {
-  expect(variant('a.md', { 'a.md': '---\nx: 1\n---\nBe brief.\n' })).toEqual([
+test('a variant without variables is instructions, and one with them is the whole request', async () => {
+  expect(await variant('a.md', { 'a.md': '---\nx: 1\n---\nBe brief.\n' })).toEqual([
     system('---\nx: 1\n---\nBe brief.\n'),
     user,
   ])
-  expect(variant('Say yes and/or no.')).toEqual([system('Say yes and/or no.'), user])
-  expect(variant('请简短回答')).toEqual([system('请简短回答'), user])
-  expect(variant('text:notes.md')).toEqual([system('notes.md'), user])
-  expect(variant("{% role 'developer' %}Be brief.{% endrole %}")).toEqual([
+  expect(await variant('Say yes and/or no.')).toEqual([system('Say yes and/or no.'), user])
+  expect(await variant('请简短回答')).toEqual([system('请简短回答'), user])
+  expect(await variant('text:notes.md')).toEqual([system('notes.md'), user])
+  expect(await variant("{% role 'developer' %}Be brief.{% endrole %}")).toEqual([
     { role: 'developer', content: 'Be brief.' },
     user,
   ])
-  expect(variant('Q:{{input}}')).toEqual([{ role: 'user', content: 'Q:Hi' }])
+  expect(await variant('Q:{{input}}')).toEqual([{ role: 'user', content: 'Q:Hi' }])
   const long = 'word '.repeat(2000)
-  expect(variant(long)).toEqual([system(long), user])
+  expect(await variant(long)).toEqual([system(long), user])
 })
 
-test('a skill is found by folder, file or name, and its body is sent as it stands', () => {
+test('a skill is found by folder, file or name, and its body is sent as it stands', async () => {
   const body = 'Use ${{ secrets.X }} and {% if.\n'
   const skill = `---\nname: ci\n---\n\n${body}`
   const files = {
@@ -53,13 +53,13 @@ test('a skill is found by folder, file or name, and its body is sent as it stand
     'home/.agents/skills/three/SKILL.md': skill,
   }
   for (const given of ['one', 'one/SKILL.md', 'two', 'three'])
-    expect(variant(given, files)).toEqual([system(body), user])
+    expect(await variant(given, files)).toEqual([system(body), user])
 })
 
 test.each(['a.mdd', 'prompts/v2', 'my prompt.md', 'no-such-skill', './a b', 'my prompts/v 2', 'C:\\my prompts\\a'])(
   'the mistyped path %s is not taken for a prompt',
-  (given) => {
-    expect(variant(given, { 'my prompts/v1': 'x' })).toContain(`there is no file or skill "${given}"`)
+  async (given) => {
+    expect(await variant(given, { 'my prompts/v1': 'x' })).toContain(`there is no file or skill "${given}"`)
   },
 )
 

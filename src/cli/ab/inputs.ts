@@ -21,8 +21,8 @@ export async function readAbInputs(
 ): Promise<{ inputs: AbInputs; origins: { a: string; b: string } }> {
   const ctx: InputContext = { root, dir: root, file: fixtures, faults: [], warnings: [], read: new Set() }
   const cases = await loadCases(dataset(fixtures), ctx)
-  const a = loadVariant('A', givenA, cases, ctx)
-  const b = loadVariant('B', givenB, cases, ctx)
+  const a = await loadVariant('A', givenA, cases, ctx)
+  const b = await loadVariant('B', givenB, cases, ctx)
   const faultsBefore = ctx.faults.length
   const checks = await loadRubric(rubric, cases, ctx)
   if (ctx.faults.length === faultsBefore) checkCoverage(checks, cases, ctx)

@@ -6,6 +6,8 @@ import { addFault, type InputContext, shownPath } from '../../core/input-context
 import { type Origin, type PromptPart, readOrigin } from '../../inputs/templates/template-source.js'
 import { compilePrompt } from '../../inputs/templates/template.js'
 import { toLiteral } from '../../inputs/templates/literal.js'
+import { partsIn } from '../../inputs/templates/prompt-formats.js'
+import { answerColumn } from '../../inputs/cases/other-tools.js'
 
 export interface Variant {
   /** Its file, or `inline text`. */
@@ -22,12 +24,12 @@ const INLINE = 'text:'
 const FRONT_MATTER = /^---[ \t]*\n(?=[\w-]+:).*?\n---[ \t]*(?:\n+|$)/s
 
 /** Reads a prompt file, a skill or inline text, and renders it on every case. Gives `undefined` after a fault. */
-export function loadVariant(
+export async function loadVariant(
   name: string,
   given: string,
   cases: readonly Case[],
   ctx: InputContext,
-): Variant | undefined {
+): Promise<Variant | undefined> {
   const origin = originOf(name, given, ctx)
   if (!origin) return undefined
   const where = origin.path ? origin.whereIs(1).replace(/:1$/, '') : `variant ${name}`
@@ -35,11 +37,18 @@ export function loadVariant(
     addFault(ctx, where, 'the prompt is empty. Write it.')
     return undefined
   }
-  let prompt = compilePrompt(name, where, [{ origin }], ctx)
-  if (prompt?.variables.length === 0) {
-    const instructions: PromptPart = /\{%-?\s*role\b/.test(prompt.source) ? { origin } : { role: 'system', origin }
+  const parts = await partsIn(origin, ctx)
+  let prompt = parts && compilePrompt(name, where, parts, ctx)
+  if (parts && prompt?.variables.length === 0) {
+    const instructions: PromptPart[] = /\{%-?\s*(role|turn)\b/.test(prompt.source)
+      ? parts
+      : [{ role: 'system', origin }]
     const input: PromptPart = { role: 'user', origin: { ...origin, text: '{{ input }}' } }
-    prompt = compilePrompt(name, where, [instructions, input], ctx)
+    prompt = compilePrompt(name, where, [...instructions, input], ctx)
+    for (const testCase of cases) {
+      const answer = answerColumn(testCase)
+      if (answer?.isSure) addFault(ctx, testCase.where, `the whole row would be sent, and ${answer.advice}`)
+    }
   }
   for (const testCase of cases) prompt?.render(testCase)
   return prompt && { origin: origin.path ? where : 'inline text', template: prompt.source }

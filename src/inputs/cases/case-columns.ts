@@ -1,6 +1,7 @@
 import { JsonFault, parseJson } from '../formats/json.js'
 import { MAX_NESTING } from '../limits.js'
 import { isRecord } from '../../core/values.js'
+import { isAssertionCell } from './other-tools.js'
 
 const LISTS = ['tags', 'history', 'expected_properties']
 const OPTIONAL = ['id', 'caseId', 'category', ...LISTS]
@@ -8,7 +9,10 @@ const OPTIONAL = ['id', 'caseId', 'category', ...LISTS]
 /** A table's row in the shape that it would have in JSON, or what is wrong with it. */
 export function nestColumns(cells: Record<string, unknown>): Record<string, unknown> | string {
   const row: Record<string, unknown> = {}
-  for (const [column, cell] of Object.entries(cells)) {
+  for (const [heading, cell] of Object.entries(cells)) {
+    // In promptfoo's column, a cell that names no assertion is the very text that is expected.
+    const isPlain = /^__expected$/i.test(heading) && !isAssertionCell(cell) && !('expected' in cells)
+    const column = isPlain ? 'expected' : heading
     const text = String(cell)
     // A table cannot leave a key out, so a blank cell stands for that.
     if (text.trim() === '' && (OPTIONAL.includes(column) || column.startsWith('expected.'))) continue

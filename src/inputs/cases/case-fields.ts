@@ -1,8 +1,9 @@
 import type { CaseFields } from '../../core/case.js'
 import { hash } from '../../core/hash.js'
-import { type Message, ROLES } from '../../core/messages.js'
-import { isRecord, nearMiss } from '../../core/values.js'
+import type { Message } from '../../core/messages.js'
+import { nearMiss } from '../../core/values.js'
 import { splitTags } from './case-columns.js'
+import { readMessages } from '../formats/messages.js'
 
 /** In a flat row, every other key is part of the input. */
 export const RESERVED_KEYS: readonly string[] = [
@@ -86,21 +87,12 @@ function tagsOf(tags: unknown, report: Report): string[] {
 
 function historyOf(history: unknown, report: Report): Message[] | undefined {
   if (history == null) return undefined
-  if (Array.isArray(history) && history.every(isMessage)) return history.length > 0 ? history : undefined
+  const messages = Array.isArray(history) ? readMessages(history) : ''
+  if (typeof messages !== 'string') return messages.length > 0 ? messages : undefined
   report(
     'history',
-    `"history" is not a list of earlier turns. Write each as { role, content }, with a role of ${ROLES.join(', ')} ` +
-      '(a tool turn also needs toolCallId), or move it under "input" if it is a variable.',
+    `"history" is not a list of earlier turns${messages && `: ${messages}`}. Write each as { role, content }, ` +
+      'or move it under "input" if it is a variable.',
   )
   return undefined
-}
-
-function isMessage(turn: unknown): turn is Message {
-  if (!isRecord(turn) || !ROLES.some((known) => known === turn.role) || typeof turn.content !== 'string') return false
-  if (turn.role === 'tool' && typeof turn.toolCallId !== 'string') return false
-  const calls = turn.toolCalls ?? []
-  return (
-    Array.isArray(calls) &&
-    calls.every((call) => isRecord(call) && typeof call.id === 'string' && typeof call.name === 'string')
-  )
 }

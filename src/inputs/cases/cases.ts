@@ -11,10 +11,14 @@ import { type DatasetSource, isSource } from '../sources.js'
 import { type KeyPath, nestsTooDeep } from '../values.js'
 import { nestColumns } from './case-columns.js'
 import { caseFields, checkKeys, RESERVED_KEYS, withInput } from './case-fields.js'
+import { withFiles } from './file-values.js'
+import { doubtsAbout, foreignKey } from './other-tools.js'
 
 interface Entry {
   value: unknown
   whereIs: (path: KeyPath) => string
+  isInline?: boolean
+  isFromTable?: boolean
 }
 
 /** The cases that have no fault, in the order written. */
@@ -35,7 +39,11 @@ export async function loadCases(
   const file = source ? shownPath(resolve(ctx.dir, source.path), ctx) : ctx.file
   const entries = source
     ? await entriesIn(source.path, file, ctx)
-    : Array.from(cases as unknown[], (value, index) => ({ value, whereIs: () => `${file} (case ${index + 1})` }))
+    : Array.from(cases as unknown[], (value, index) => ({
+        value,
+        whereIs: () => `${file} (case ${index + 1})`,
+        isInline: true,
+      }))
   if (entries.length === 0 && ctx.faults.length === faultsBefore) {
     addFault(ctx, file, 'there are no cases, so nothing would be checked. Add at least one.')
   }
@@ -55,18 +63,20 @@ export async function loadCases(
 
 async function entriesIn(path: string, file: string, ctx: InputContext): Promise<Entry[]> {
   const rows = await readRows(path, ctx, { columns: RESERVED_KEYS })
-  return rows.flatMap(({ line, value, lineOf }): Entry | [] => {
-    const whereIs = (keys: KeyPath): string => `${file}:${lineOf?.(keys) ?? line}`
+  return rows.flatMap(({ line, value, lineOf }, index): Entry | [] => {
+    const sharesLine = rows[index - 1]?.line === line || rows[index + 1]?.line === line
+    const whereIs = (keys: KeyPath): string =>
+      `${file}:${lineOf?.(keys) ?? line}${sharesLine ? ` (row ${index + 1})` : ''}`
     if (!isTable(path) || !isRecord(value)) return { value, whereIs }
     const nested = nestColumns(value)
-    if (typeof nested !== 'string') return { value: nested, whereIs }
+    if (typeof nested !== 'string') return { value: nested, whereIs, isFromTable: true }
     addFault(ctx, whereIs([]), nested)
     return []
   })
 }
 
 async function toCase(entry: Entry, schema: StandardSchema | undefined, ctx: InputContext): Promise<Case | undefined> {
-  const { value, whereIs } = entry
+  const { whereIs, isFromTable } = entry
   const where = whereIs([])
   let sound = true
   const report = (key: string, message: string): undefined => {
@@ -74,10 +84,14 @@ async function toCase(entry: Entry, schema: StandardSchema | undefined, ctx: Inp
     addFault(ctx, whereIs([key]), message)
   }
   const notObject = 'a case is not an object. Write it as { "input": …, "expected": … }.'
-  if (nestsTooDeep(value)) {
+  if (nestsTooDeep(entry.value)) {
     return report('', `the case is nested more than ${MAX_NESTING} levels deep, or contains itself. Flatten it.`)
   }
+  const value = entry.isInline ? withFiles(entry.value, where, ctx) : entry.value
   if (!isRecord(value)) return report('', notObject)
+  // A schema shows that its author knows what the rows hold.
+  const foreign = schema && !isFromTable ? undefined : foreignKey(value)
+  if (foreign) return report(foreign.key, foreign.message)
   let row = value
   if (schema) {
     let result: SchemaResult<unknown>
@@ -101,7 +115,8 @@ async function toCase(entry: Entry, schema: StandardSchema | undefined, ctx: Inp
   if (answer && !('input' in row)) {
     addWarning(ctx, where, `"${answer}" is part of the input, which prompts can show. Name it "expected" to hide it.`)
   }
-  return sound ? { ...fields, where, row } : undefined
+  if (!schema) for (const doubt of doubtsAbout({ ...fields, row })) addWarning(ctx, where, doubt)
+  return sound ? { ...fields, where, row, ...(isFromTable && { isFromTable }) } : undefined
 }
 
 /** A schema describes the row as written or, failing that, the case that it becomes: with `input` and `id`. */

@@ -1,5 +1,5 @@
 import { CsvError, parse } from 'csv-parse/sync'
-import { addFault, type InputContext } from '../../core/input-context.js'
+import { addFault, addWarning, type InputContext } from '../../core/input-context.js'
 import { countLines } from './text.js'
 
 export interface CsvRecord {
@@ -35,7 +35,14 @@ export function parseCsv(
     }
     try {
       parse(text, { delimiter, trim, relax_quotes, on_record, record_delimiter: '\n', relax_column_count: true })
-      if (swallowed === undefined) return records
+      if (swallowed === undefined) {
+        const message =
+          'the quoted value that starts here runs over lines that look like rows. If they are, close its quote.'
+        for (const record of records) {
+          if (holdsRows(record.cells, delimiter)) addWarning(ctx, `${file}:${record.line}`, message)
+        }
+        return records
+      }
     } catch (error) {
       if (!(error instanceof CsvError)) throw error
     }
@@ -43,4 +50,19 @@ export function parseCsv(
   }
   addFault(ctx, `${file}:${line}`, 'a quote is not closed. Close it, and write a quote inside a quoted value as "".')
   return undefined
+}
+
+/** An unclosed quote that a later one ends, as that of 15", is valid CSV. Only the look of the lines gives it away. */
+function holdsRows(cells: string[], delimiter: string): boolean {
+  return cells.some((cell, column) => {
+    if (!cell.includes('\n')) return false
+    const [first = 0, ...widths] = cell
+      .split('\n')
+      .filter((line, index) => index === 0 || line.trim() !== '')
+      .map((line) => line.split(delimiter).length)
+    const fits = first >= cells.length - column && widths.pop() === column + 1
+    const between = widths.length > 0 && cells.length > 1
+    const isTelling = /[\d¼-¾]$/.test(cell) || between || cells.length > 2
+    return fits && isTelling && widths.every((width) => width === cells.length)
+  })
 }

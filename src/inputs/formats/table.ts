@@ -116,7 +116,7 @@ function isTotal([label = '', ...rest]: string[]): boolean {
 
 function columnName(cell: string, known: Map<string, string>): string {
   const [head = '', ...rest] = cell.trim().replace(/\s+/g, ' ').split('.')
-  const name = known.get(bareName(head))
+  const name = /^__expected$/i.test(head) ? undefined : known.get(bareName(head))
   return (name ? [name, ...rest.map((part) => part.trim())] : [head, ...rest]).join('.')
 }
 

@@ -7,6 +7,8 @@ export const NOT_UTF8 =
   'the file is not UTF-8 text, or holds a NUL character. Save it as UTF-8 (in a spreadsheet, "CSV UTF-8").'
 export const FENCED = 'this line is a Markdown code fence. Remove the ``` lines around the data.'
 
+const LFS_POINTER = /^\uFEFF?version https:\/\/(git-lfs|hawser)\.github\.com\/spec\//
+
 const decoder = new TextDecoder('utf-8', { fatal: true })
 
 /** The text without a byte-order mark, or `undefined` for bytes that are not UTF-8 text. */
@@ -32,6 +34,10 @@ export function checkFile(path: string, maxBytes: number, ctx: InputContext): bo
   ctx.read.add(path)
   try {
     const stats = statSync(path)
+    if (stats.isFile() && stats.size < 1024 && LFS_POINTER.test(readFileSync(path, 'utf8'))) {
+      addFault(ctx, shownPath(path, ctx), 'this is a Git LFS pointer, not the file. Fetch it with `git lfs pull`.')
+      return false
+    }
     if (stats.isFile() && stats.size <= maxBytes) return true
     const message = stats.isFile()
       ? `${megabytes(stats.size)} is over the limit of ${megabytes(maxBytes)} for this kind of file. Split it.`

@@ -1,4 +1,4 @@
-import { Hash, Tag, TypeGuards } from './liquidjs.js'
+import { Hash, Tag, TypeGuards, Value } from './liquidjs.js'
 import type { Context, Emitter, Liquid, Parser, TagToken, Template, TopLevelToken, ValueToken } from 'liquidjs'
 import type { Message } from '../../core/messages.js'
 import { MAX_RENDER_CHARACTERS } from '../limits.js'
@@ -12,6 +12,7 @@ export class Transcript implements Emitter {
   buffer = ''
   private readonly messages: Message[] = []
   private characters = 0
+  private turn: Message['role'] | undefined
 
   write(value: string | number | boolean | null | undefined): void {
     const text = String(value ?? '')
@@ -24,9 +25,15 @@ export class Transcript implements Emitter {
     this.finish().push({ role, content })
   }
 
-  /** The messages so far. Text outside a role is the user's. */
+  startTurn(role: Message['role']): void {
+    this.finish()
+    this.turn = role
+  }
+
+  /** The messages so far. Text outside a role or a turn is the user's. */
   finish(): Message[] {
-    if (/\S/.test(this.buffer)) this.messages.push({ role: 'user', content: this.buffer })
+    const content = this.turn ? this.buffer.trim() : this.buffer
+    if (/\S/.test(content)) this.messages.push({ role: this.turn ?? 'user', content })
     this.buffer = ''
     return this.messages
   }
@@ -72,6 +79,23 @@ export class RoleTag extends BlockTag {
       throw new TemplateFault('a role is inside another role or a capture. Move it out.')
     }
     emitter.addMessage(this.role, yield this.liquid.renderer.renderTemplates(this.body, ctx))
+  }
+}
+
+/** `{% turn item.role %}`: starts a message that lasts until the next, so that a loop can write a conversation. */
+export class TurnTag extends Tag {
+  private readonly role: InstanceType<typeof Value> = new Value(this.tokenizer.readFilteredValue(), this.liquid);
+
+  *render(ctx: Context, emitter: Emitter): Generator<unknown, void> {
+    const written: unknown = yield this.role.value(ctx)
+    const role = TEMPLATE_ROLES.find((name) => name === written)
+    if (!role) throw new TemplateFault(`${this.token.getText()} gives no role. Use '${TEMPLATE_ROLES.join("', '")}'.`)
+    if (!(emitter instanceof Transcript)) throw new TemplateFault('a turn is inside a role or a capture. Move it out.')
+    emitter.startTurn(role)
+  }
+
+  arguments(): InstanceType<typeof Value>[] {
+    return [this.role]
   }
 }
 

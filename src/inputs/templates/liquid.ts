@@ -1,9 +1,10 @@
 import { Context, Liquid, LiquidError, Parser, Tokenizer, toValue, toValueSync, type Template } from './liquidjs.js'
 import type { Message } from '../../core/messages.js'
 import { MAX_RENDER_CHARACTERS, MAX_RENDER_MS } from '../limits.js'
-import { FileTag, RoleTag, ScopeTag, TemplateFault, Transcript, trimAroundRoles } from './liquid-tags.js'
+import { FileTag, RoleTag, ScopeTag, TemplateFault, Transcript, trimAroundRoles, TurnTag } from './liquid-tags.js'
 import { withUtcDates } from './dates.js'
 import { registerSteadyFilters, surround, type Surroundings } from './steady-filters.js'
+import { OPERATORS, registerConditions } from './blank-cells.js'
 
 /** Filters that take text, and would make "[object Object]" of an object. */
 const TEXT_FILTERS = (
@@ -12,7 +13,7 @@ const TEXT_FILTERS = (
   'truncatewords normalize_whitespace'
 ).split(' ')
 
-function printable(value: unknown): unknown {
+export function printable(value: unknown): unknown {
   const plain: unknown = toValue(value)
   if (value instanceof Date) return value.toJSON()
   if (typeof plain !== 'object' || plain === null) return plain
@@ -31,6 +32,7 @@ function createEngine(): Liquid {
     // The same case must give the same request on every machine.
     timezoneOffset: 0,
     locale: 'en-US',
+    operators: OPERATORS,
   })
   const adapt = (name: string, prepare: (value: unknown) => unknown): void => {
     const filter = liquid.filters[name]
@@ -43,7 +45,9 @@ function createEngine(): Liquid {
   adapt('join', (value) => (Array.isArray(value) ? value.map(printable) : printable(value)))
   registerSteadyFilters(liquid)
   liquid.registerFilter('raw', printable)
+  registerConditions(liquid)
   liquid.registerTag('role', RoleTag)
+  liquid.registerTag('turn', TurnTag)
   for (const name of ['scope', 'isolate']) liquid.registerTag(name, ScopeTag)
   for (const name of ['include', 'render', 'layout']) liquid.registerTag(name, FileTag)
   return liquid

@@ -6,7 +6,9 @@ const liquidjs = createRequire(import.meta.url)('liquidjs') as typeof library
 
 export const {
   Context,
+  defaultOperators,
   Hash,
+  IfTag,
   Liquid,
   LiquidError,
   Parser,
@@ -16,6 +18,8 @@ export const {
   toValueSync,
   TypeGuards,
   UndefinedVariableError,
+  UnlessTag,
+  Value,
 }: typeof library = liquidjs
 export type Context = library.Context
 export type Hash = library.Hash

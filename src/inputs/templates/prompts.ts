@@ -7,6 +7,7 @@ import { readOrigin, TEMPLATE_ROLES, type Origin, type PromptPart } from './temp
 import type { Prompt } from './template.js'
 import { addReadFault } from '../formats/text.js'
 import { isRecord } from '../../core/values.js'
+import { partsIn } from './prompt-formats.js'
 
 export type { Prompt }
 
@@ -21,17 +22,19 @@ export async function loadPrompts(
   if (sources.length === 0) return []
   const { compilePrompt } = await import('./template.js')
   const names = new Map<string, string>()
-  return sources.flatMap(([name, source]) => {
+  const loaded: Prompt[] = []
+  for (const [name, source] of sources) {
     const where = isSource(source, 'file') ? shownPath(resolve(ctx.dir, source.path), ctx) : ctx.file
     const key = name.trim().normalize().toLowerCase()
     const first = names.get(key)
     names.set(key, first ?? `"${name}" (${where})`)
     if (key === '') addFault(ctx, where, 'a prompt has no name. Give it one.')
     else if (first) addFault(ctx, where, `the prompt "${name}" is named like ${first}. Rename one.`)
-    const parts = partsOf(name, source, ctx)
+    const parts = await partsOf(name, source, ctx)
     const prompt = parts && compilePrompt(name, where, parts, ctx)
-    return prompt && key && !first ? [prompt] : []
-  })
+    if (prompt && key && !first) loaded.push(prompt)
+  }
+  return loaded
 }
 
 function listRecord(prompts: unknown, ctx: InputContext): [string, unknown][] {
@@ -59,10 +62,10 @@ function listFolder(path: string, ctx: InputContext): [string, unknown][] {
   }
 }
 
-function partsOf(name: string, source: unknown, ctx: InputContext): PromptPart[] | undefined {
+async function partsOf(name: string, source: unknown, ctx: InputContext): Promise<PromptPart[] | undefined> {
   if (!Array.isArray(source)) {
     const origin = originOf(source, `prompt "${name}"`, ctx)
-    return origin && [{ origin }]
+    return origin && partsIn(origin, ctx)
   }
   if (source.length === 0) addFault(ctx, ctx.file, `the prompt "${name}" is an empty list. Add a message.`)
   const parts = source.flatMap((message: unknown, index) => {

@@ -4,11 +4,12 @@ import { seededOrder } from '../../core/seeded.js'
 import { type DateFilter, formatDate, momentOf } from './dates.js'
 import { toValue } from './liquidjs.js'
 
-/** What the filters of one render take in place of the machine's clock and its random numbers. */
+/** What one render knows besides its variables. It has neither the machine's clock nor its random numbers. */
 export interface Surroundings {
   /** The case's input, which seeds `sample`. */
   input: unknown
   now(): number
+  isFromTable?: boolean
 }
 
 const DATE_FORMATS: Record<string, (...args: unknown[]) => string | undefined> = {
@@ -31,6 +32,10 @@ export function surround(globals: object, surroundings: Surroundings): void {
   renders.set(globals, { ...surroundings, draws: new Map() })
 }
 
+export function surroundingsOf(context: Context): Surroundings | undefined {
+  return renders.get(context.globals)
+}
+
 /** Replaces the filters whose text would depend on the machine or on chance. */
 export function registerSteadyFilters(liquid: Liquid): void {
   const date = liquid.filters.date as DateFilter
@@ -38,7 +43,7 @@ export function registerSteadyFilters(liquid: Liquid): void {
     liquid.registerFilter(name, function (...given: unknown[]) {
       const [value, ...args] = given.map((one): unknown => toValue(one))
       const isNow = value === 'now' || value === 'today'
-      const moment = isNow ? (renders.get(this.context.globals)?.now() ?? NaN) : momentOf(value)
+      const moment = isNow ? (surroundingsOf(this.context)?.now() ?? NaN) : momentOf(value)
       if (Number.isNaN(moment)) return value
       const zone = name === 'date' ? (args[1] ?? 0) : 0
       const format = formatOf(...args) ?? liquid.options.dateFormat

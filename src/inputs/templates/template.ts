@@ -8,6 +8,9 @@ import { Expansion } from './includes.js'
 import { explain, isOverLimit, parseTemplate, type ParsedTemplate } from './liquid.js'
 import type { PromptPart, TemplateSource } from './template-source.js'
 import { isRecord, nearMiss, quoted } from '../../core/values.js'
+import { IMPORT_IT } from '../cases/other-tools.js'
+import { printedVariables, withConversations } from './conversations.js'
+import { watchForSlips } from './slips.js'
 
 export interface Prompt extends PlannedPrompt {
   /** The prompt's file from the root; for an inline prompt, the eval's. */
@@ -65,6 +68,8 @@ function renderer(
   ctx: InputContext,
 ): Prompt['render'] {
   const noteVariables = watchForUnknown(`${file}: the prompt "${name}"`, template.variables, ctx)
+  const noteSlips = watchForSlips(name, source, ctx)
+  const printed = printedVariables(source.text)
   let overLimit = false
   let startedAt: number | undefined
   // Read once, so that a case renders alike throughout a run.
@@ -75,16 +80,16 @@ function renderer(
   return (testCase) => {
     // Each further case would take as long to be refused.
     if (overLimit) return undefined
-    const { id, input, history = [] } = testCase
+    const { id, input, history = [], isFromTable } = testCase
     const label = `case "${id}"`
     const fault = (where: string, kind: string, message: string): undefined => {
       addFolded(ctx.faults, `${where}\n${kind}`, `${where}: for ${label} at ${testCase.where}, ${message}`, label)
     }
     // Liquid would answer an unknown `size` with the number of variables.
     const variables: Record<string, unknown> = { size: undefined, input, ...(isRecord(input) && input) }
-    let messages: Message[]
+    let messages: Message[] | string
     try {
-      messages = template.render(variables, { input, now })
+      messages = withConversations(template.render(variables, { input, now, isFromTable }), printed, variables)
     } catch (error) {
       if (!LiquidError.is(error)) throw error
       overLimit = isOverLimit(error)
@@ -92,7 +97,9 @@ function renderer(
       const message = unknown ? undefinedVariable(unknown, testCase) : explain(error)
       return fault(source.whereIs(error.token.begin), unknown || message, message)
     }
+    if (typeof messages === 'string') return fault(file, 'messages', messages)
     noteVariables(variables)
+    noteSlips(testCase, variables)
     for (const key of template.variables) {
       if (variables[key] !== null) continue
       const message = `"${key}" is null, which prints as nothing. Give it a value, or leave it out if it is optional.`
@@ -131,6 +138,7 @@ function undefinedVariable(variable: string, { input, row }: Case): string {
   if (names.includes(root)) return `${what} Add it to the case, or guard it with {% if ${variable} %}.`
   if (root === 'expected') return `${what} A prompt never sees "expected". Put what it needs in the input.`
   if (Object.hasOwn(row, root)) return `${what} A prompt sees only the input, so move it there: "input.${root}".`
+  if (isRecord(row.vars) && root in row.vars) return `${what} It is under "vars", as in promptfoo. ${IMPORT_IT}`
   const meant = nearMiss(root, names)
   return `${what} ${meant ? `Did you mean "${meant}"?` : `Add it to the input, or use one of ${quoted(names)}.`}`
 }

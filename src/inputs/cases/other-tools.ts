@@ -1,0 +1,89 @@
+import type { Case } from '../../core/case.js'
+import { bareName, isRecord } from '../../core/values.js'
+import { isConversation, parsedIfJson } from '../formats/messages.js'
+
+export const IMPORT_IT = 'Convert the file with `promptbench import`.'
+
+/** How a cell under promptfoo's `__expected` names its assertion, as in `not-icontains:sales` or `similar(0.8):Hi`. */
+export const ASSERTION_CELL: RegExp = new RegExp(
+  '^((?:not-)?(?:equals|i?contains(?:-[a-z]+)?|starts-with|regex|is-(?:json|html|sql|xml|refusal|valid-[a-z-]+)|' +
+    'javascript|fn|eval|python|ruby|webhook|llm-rubric|grade|g-eval|factuality|model-graded-[a-z]+|similar(?::(?:cosine|dot|euclidean))?|' +
+    'answer-relevance|context-(?:faithfulness|recall|relevance)|conversation-relevance|classifier|moderation|' +
+    'select-best|cost|latency|levenshtein|perplexity(?:-score)?|rouge-n|bleu|gleu|meteor|word-count|finish-reason))' +
+    '(?:\\(([\\d.]+)\\))?(?::(.*))?$',
+  's',
+)
+
+/** A cell that is only a word, such as "cost", may as well be the answer. */
+export function isAssertionCell(cell: unknown): boolean {
+  if (typeof cell !== 'string') return false
+  return cell.startsWith('file://') || (ASSERTION_CELL.test(cell.trim()) && /[-:(]/.test(cell))
+}
+
+/** Other tools' names for `expected`. */
+export const EXPECTED_KEYS: ReadonlyMap<string, string> = new Map([
+  ['ideal', 'OpenAI evals'],
+  ['target', 'Inspect'],
+  ['expectedOutput', 'Langfuse'],
+  ['expected_output', 'Langfuse or DeepEval'],
+])
+
+/** A key that shows a row to be another tool's, in such a way that it would be run without its checks or its meaning. */
+export function foreignKey(row: Record<string, unknown>): { key: string; message: string } | undefined {
+  for (const [key, value] of Object.entries(row)) {
+    const what = whatIs(key, value)
+    if (what) return { key, message: `"${key}" is ${what}, which a dataset does not read. ${IMPORT_IT}` }
+  }
+  return undefined
+}
+
+function whatIs(key: string, value: unknown): string | undefined {
+  const isAssertion = (one: unknown): boolean => isRecord(one) && ('type' in one || '$ref' in one)
+  if (key === 'assert' && [value].flat().some(isAssertion)) return "a list of promptfoo's assertions"
+  if (/^__(expected\d*|prefix|suffix|providerOutput)$/i.test(key)) return 'a column of promptfoo'
+  if (key === 'testData' && Array.isArray(value)) return 'the cases of a GitHub Models prompt'
+  const isSpan = key === 'attributes' && /"gen_ai[."]/.test(JSON.stringify(value, (_key, item) => textual(item)) ?? '')
+  return isSpan || key === 'resourceSpans' || key === 'scopeSpans' ? 'part of an OpenTelemetry trace' : undefined
+}
+
+function textual(value: unknown): unknown {
+  return typeof value === 'bigint' ? String(value) : value
+}
+
+/** What may well be another tool's convention, but can also be meant as it stands. */
+export function doubtsAbout({ row, input, expected }: Pick<Case, 'row' | 'input' | 'expected'>): string[] {
+  const doubts: string[] = []
+  for (const [key, tool] of 'input' in row && expected === undefined ? EXPECTED_KEYS : []) {
+    if (key in row) doubts.push(`"${key}", as in ${tool}, is not read as "expected". ${IMPORT_IT}`)
+  }
+  if (typeof input === 'string' && input.includes('"role"') && isConversation(parsedIfJson(input))) {
+    doubts.push(`"input" is the JSON text of messages, as in a log, and is sent as text. ${IMPORT_IT}`)
+  }
+  for (const [key, value] of Object.entries(isRecord(input) ? input : { input })) {
+    if (typeof value !== 'string' || !/^file:\/\/[^/]\S*$/.test(value)) continue
+    doubts.push(`"${key}" names a file as promptfoo does, but the name is sent, not its text. ${IMPORT_IT}`)
+  }
+  return doubts
+}
+
+const SURE_ANSWER =
+  /^((correct|right|true|final|model|reference|gold|golden|ideal|target)?answers?(key|text)?|(expected|groundtruth).*|ideal|gold|golden|solutions?|(correct|reference|gold|golden|ideal|true)(output|response|label|option|choice)s?)$/
+const LIKELY_ANSWER = /^(targets?|labels?|outputs?|completion|response|reply|references?|correct|truth|chosen|a)$/
+
+/** The column of a flat row that seems to hold the answer, and so must not be shown with the rest. */
+export function answerColumn({ row, input }: Case): { key: string; isSure: boolean; advice: string } | undefined {
+  if ('input' in row || !isRecord(input)) return undefined
+  const keys = Object.keys(input)
+  const chat = keys.find((key) => {
+    const turns = input[key]
+    return isConversation(turns) && /assistant|gpt/.test(String(turns.at(-1)?.role ?? turns.at(-1)?.from))
+  })
+  const sure = keys.find((key) => SURE_ANSWER.test(bareName(key)))
+  const likely = keys.find((key) => LIKELY_ANSWER.test(bareName(key)) && (key !== 'a' || 'q' in input))
+  const key = chat ?? (keys.length > 1 ? (sure ?? likely) : undefined)
+  if (key === undefined || ('expected' in row && !/^expected/i.test(key))) return undefined
+  const advice = chat
+    ? `"${key}" ends in a reply, as in a log or a fine-tuning file. ${IMPORT_IT}`
+    : `"${key}" looks like the answer. Name it "expected" to keep it back, or move it under "input" to send it.`
+  return { key, isSure: key !== likely, advice }
+}

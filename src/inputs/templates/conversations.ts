@@ -1,0 +1,31 @@
+import type { Message } from '../../core/messages.js'
+import { isRecord } from '../../core/values.js'
+import { isConversation, readMessages } from '../formats/messages.js'
+import { printable } from './liquid.js'
+
+/** The variables that a template prints with no filter. */
+export function printedVariables(source: string): string[] {
+  return Array.from(source.matchAll(/\{\{-?\s*(?:input\.)?([\w-]+?)\s*-?\}\}/g), ([, name = '']) => name)
+}
+
+/**
+ * Puts a case's own messages in place of a user message that is nothing but their JSON. Gives what is wrong if they
+ * cannot be sent. Beside other messages only `input` and `messages` count: a `transcript` there is meant to be read.
+ */
+export function withConversations(
+  messages: Message[],
+  printed: string[],
+  variables: Record<string, unknown>,
+): Message[] | string {
+  for (const name of printed) {
+    const value = variables[name]
+    const turns = isRecord(value) && Object.keys(value).length === 1 ? value.messages : value
+    if (!isConversation(turns) || (messages.length > 1 && name !== 'input' && name !== 'messages')) continue
+    const json = printable(value)
+    const index = messages.findIndex(({ role, content }) => role === 'user' && content.trim() === json)
+    if (index < 0) continue
+    const own = readMessages(turns)
+    return typeof own === 'string' ? `in "${name}", ${own}. Correct it.` : messages.toSpliced(index, 1, ...own)
+  }
+  return messages
+}
