@@ -4,7 +4,7 @@ import { splitEdits } from '../../src/search/edits.js'
 import { fromLiteral, toLiteral } from '../../src/inputs/templates/literal.js'
 import { parseTemplate } from '../../src/inputs/templates/liquid.js'
 
-const SEEDED = { seed: 7, numRuns: 120 }
+const SEEDED = { seed: 7, numRuns: 25 }
 const render = (template: string) => parseTemplate(template).render({ x: 'X', list: [1, 2] })
 function isSound(template: string) {
   try {

@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Plugin } from 'vitest/config'
 
@@ -13,6 +14,9 @@ export const standIns: Plugin = {
     if (id === '../../index.js' && importer.endsWith('/src/cli/ab/describe-ab.ts')) return near('package.ts')
     // A generated eval names this file as it is built.
     if (id.endsWith('/src/cli/ab/describe-ab.js')) return near('../../../src/cli/ab/describe-ab.ts')
+    // The SDK's other major version is installed beside the packed package.
+    const installed = process.env.E2E_INSTALL_DIR
+    if (installed && /^openai(\/|$)/.test(id)) return this.resolve(id, join(installed, 'package.json'))
     return undefined
   },
 }
