@@ -44,7 +44,7 @@ describe('what a block gives', () => {
     ['a boolean', `expect(1).toBe(1); return false`, /boolean/],
     ['a throw', `throw new Error('broken block')`, /broken block/],
     ['no assertion', ``, /asserted nothing/],
-    ['an expect with no matcher', `expect(reply.text)`, /asserted nothing/],
+    ['an expect with no matcher', `expect(reply.text)`, /has no matcher/],
     ['an empty expectation', `expect(reply).toMatchDecision('')`, /toMatchDecision/],
     ['a hang', `return new Promise(() => {})`, /took over 1 ms/],
   ] as const

@@ -119,8 +119,8 @@ describe('slips that must not look like a pass', () => {
     ])
   })
 
-  test('a gate that runs on no model is named', () => {
-    expect(journalOf(project).warnings('limited')).toContain('The gate "g" did not run: it is limited to n.')
+  test('a gate that runs on no model is undecided', () => {
+    expect(evalOf('limited').gates).toMatchObject([{ name: 'g', model: 'n', status: 'undecided' }])
   })
 
   test.each(models)('a model with %s is refused, and nothing is sent or kept', (_options, advice) => {

@@ -59,7 +59,7 @@ test('a filtered reply is graded but not cached; an error is neither', async () 
     if (isMended || text === 'A 2') return 'ok'
     return text === 'A 0' ? { finish: 'content_filter' } : { body: '<html>Welcome</html>' }
   })
-  const project = createLocalProject({ 'a.eval.ts': evalFile({ count: 3 }) })
+  const project = createLocalProject({ 'a.eval.ts': evalFile({ count: 3 }) }, { plugin: { retries: 0 } })
   await project.evals(server.env)
   expect(project.summary().evals[0].cells[0]).toMatchObject({
     score: { mean: 0.5 },
