@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
 import { afterEach, beforeEach, describe, expect, test } from 'vitest'
 import { UserError } from '../../src/core/errors.js'
-import { baselinePath, orphanBaselines, readBaseline, writeBaseline } from '../../src/store/baselines.js'
+import { baselinePath, findBaselines, readBaseline, writeBaseline } from '../../src/store/baselines.js'
 import { baselineOf, caseIds } from './regression-runs.js'
 
 const plan = { name: 'refunds', file: 'evals/refunds.eval.ts' }
@@ -108,17 +108,16 @@ describe('a git ref', () => {
   })
 })
 
-test('a renamed eval leaves an orphan, at the ref even when its file is deleted', async () => {
+test('a baseline is found with its eval file, at the ref even when it is deleted', async () => {
   written()
   const neighbour = { name: 'tone', file: 'evals/tone.eval.ts' }
   writeBaseline(root, neighbour, { ...baseline, eval: neighbour.name, file: neighbour.file })
   writeFileSync(join(root, 'evals/__baselines__/notes.json'), 'not JSON')
   commit()
-  const orphans = (name: string, ref?: string): Promise<string[]> =>
-    orphanBaselines({ root, file: plan.file, names: [name], ref })
-  expect(await orphans('refunds', 'HEAD')).toEqual([])
-  expect(await orphans('renamed', 'HEAD')).toEqual([source])
+  const found = async (ref?: string) => (await findBaselines(root, ref)).map((one) => [one.source, one.file])
+  const tone = ['evals/__baselines__/tone.json', neighbour.file]
+  expect(await found('HEAD')).toEqual([[source, plan.file], tone])
   rmSync(join(root, source))
-  expect(await orphans('renamed')).toEqual([])
-  expect(await orphans('renamed', 'HEAD')).toEqual([`HEAD:${source}`])
+  expect(await found()).toEqual([tone])
+  expect(await found('HEAD')).toEqual([[`HEAD:${source}`, plan.file], tone])
 })

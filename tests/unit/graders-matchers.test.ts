@@ -22,7 +22,13 @@ const noVerdict = (): Promise<never> => Promise.reject(new Error('no verdict'))
 async function scoresOf(body: () => void): Promise<number[]> {
   const scores: number[] = []
   const tracked: Promise<unknown>[] = []
-  runningBlock.run({ record: ({ score }) => scores.push(score), track: (pending) => tracked.push(pending) }, body)
+  const block = {
+    unmatched: new Set(),
+    willCompare: () => 'make',
+    record: ({ score }) => scores.push(score),
+    track: (pending) => tracked.push(pending),
+  }
+  runningBlock.run(block, body)
   await Promise.all(tracked)
   return scores
 }
