@@ -3,6 +3,7 @@ import { isRecord } from '../core/values.js'
 import { misuse } from './misuse.js'
 import { childOf, show } from './subject.js'
 import { isClose } from './text/numbers.js'
+import { caseless } from './text/unicode.js'
 
 export interface FieldOptions {
   /** The largest difference between two numbers that still matches. Default 0. */
@@ -51,7 +52,7 @@ function agrees(expected: unknown, actual: unknown, options: FieldOptions): bool
   if (typeof expected === 'number' && typeof actual === 'number')
     return isClose(actual, expected, options.tolerance ?? 0)
   if (options.ignoreCase && typeof expected === 'string' && typeof actual === 'string') {
-    return expected.trim().toLowerCase() === actual.trim().toLowerCase()
+    return caseless(expected.trim().normalize()) === caseless(actual.trim().normalize())
   }
   return expected === actual
 }

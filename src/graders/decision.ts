@@ -3,11 +3,15 @@ import type { LabelGrade } from './grade.js'
 import { locateJson } from './json.js'
 import { checkOptions, FIELD, isText, misuse } from './misuse.js'
 import { fieldOf, replyOf, show, type Subject } from './subject.js'
+import { givenLabel } from './text/given-label.js'
+import { withoutLatex } from './text/notation.js'
+import { parseNumber } from './text/numbers.js'
+import { asciiDigits, caseless, normalized } from './text/unicode.js'
 
 export type Label = string | number | boolean
 
 export interface DecisionOptions {
-  /** The JSON field, or the name before the colon in prose. Default `decision`. */
+  /** The JSON field, or the name that marks the label in prose, as in "Answer: B". Default `decision`. */
   field?: string
 }
 
@@ -29,16 +33,21 @@ export function toMatchDecision(
   const { field = 'decision' } = options
   const wanted = accepted.map(show).join(' or ')
 
-  const stated = decisionsIn(text, field)
   const labels = accepted.map(canonicalLabel)
-  const placeOf = (value: unknown): number => (isLabel(value) ? labels.indexOf(canonicalLabel(value)) : -1)
-  const wrong = stated.findIndex((value) => placeOf(value) === -1)
-  if (stated.length > 0 && wrong === -1) {
-    const label = String(accepted[placeOf(stated[0])])
-    return { score: 1, reason: `the ${field} is ${show(stated[0])}`, classification: { expected: label, got: label } }
+  function placeOf(value: unknown): number {
+    if (!isLabel(value)) return -1
+    const label = canonicalLabel(value)
+    return accepted.findIndex(
+      (one, at) => labels[at] === label || (typeof one === 'number' && parseNumber(label) === one),
+    )
   }
-  const got = stated[wrong]
-  const found = stated.length === 0 ? `the reply has no "${field}" field` : `the ${field} is ${show(got)}`
+  const got = decisionIn(text, field, (value) => placeOf(value) !== -1)
+  const right = accepted[placeOf(got)]
+  if (right !== undefined) {
+    const label = String(right)
+    return { score: 1, reason: `the ${field} is ${show(got)}`, classification: { expected: label, got: label } }
+  }
+  const found = got === undefined ? `the reply has no "${field}" field` : `the ${field} is ${show(got)}`
   const classification = {
     expected: String(accepted[0]),
     got: isLabel(got) ? String(got).slice(0, LONGEST_LABEL) : null,
@@ -46,33 +55,25 @@ export function toMatchDecision(
   return { score: 0, reason: `expected ${wanted}, but ${found}`, classification }
 }
 
-function decisionsIn(text: string, field: string): unknown[] {
+function decisionIn(text: string, field: string, accepts: (value: string) => boolean): unknown {
   const json = locateJson(text)
   const value = json && fieldOf(json.value, field)
-  if (value !== undefined) return [value]
-  if (json && json.form !== 'embedded') return isRecord(json.value) ? [] : [json.value]
-
-  const lines = text.split('\n').filter(isText)
-  const labelled = lines.flatMap((line) => {
-    const colon = line.indexOf(':')
-    const name = line.slice(0, Math.max(colon, 0)).replace(/^[\s#>*-]+/, '')
-    // A quoted name is a piece of broken JSON, and to read it would be a repair.
-    return !/["']/.test(name) && canonicalLabel(name) === canonicalLabel(field) ? [line.slice(colon + 1).trim()] : []
-  })
-  if (labelled.length > 0) return labelled
-  return lines.length === 1 && !json ? [text.trim()] : []
+  if (value !== undefined) return value
+  if (json && json.form !== 'embedded') return isRecord(json.value) ? undefined : json.value
+  const label = givenLabel(text, field, accepts)
+  return json && label === text.trim() ? undefined : label
 }
 
 function isLabel(value: unknown): value is Label {
   return isText(value) || typeof value === 'boolean' || Number.isFinite(value)
 }
 
-/** Drops case, emphasis, quotes and a full stop, but no sign: "A-" is not "A", nor "-1" "1". */
+/** Drops case, emphasis, quotes, brackets and a full stop, but no sign: "A-" is not "A", nor "-1" "1". */
 export function canonicalLabel(label: Label): string {
-  return String(label)
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/[\s_*`"'“”‘’()]+|(?<=\p{L})-(?=\p{L})/gu, ' ')
+  return caseless(normalized(asciiDigits(withoutLatex(String(label)))))
+    .replace(/\${1,2}([^$]{1,200})\${1,2}/g, '$1')
+    .replace(/[\s_*`\p{Quotation_Mark}\p{Ps}\p{Pe}]+|(?<=\p{L})-(?=\p{L})/gu, ' ')
+    .replaceAll('−', '-')
     .trim()
-    .replace(/ ?[.!]$/, '')
+    .replace(/ ?(?![?؟])\p{Sentence_Terminal}$/u, '')
 }

@@ -2,7 +2,7 @@ import type { Grade } from './grade.js'
 import { checkOptions, isText, misuse, oneOf } from './misuse.js'
 import { replyOf, type Subject } from './subject.js'
 import { editDistance } from './text/edit-distance.js'
-import { tokensOf } from './text/tokens.js'
+import { fold, tokensOf } from './text/tokens.js'
 
 export interface ResembleOptions {
   /** `f1` (default) compares the words in any order, and `edit` the characters as they stand. */
@@ -51,7 +51,7 @@ function tokenF1(text: string, reference: string): number {
 }
 
 function wordsOf(text: string): string[] {
-  return tokensOf(text).flatMap((token) => (token.kind === 'mark' ? [] : [token.text]))
+  return tokensOf(fold(text)).flatMap((token) => (token.kind === 'mark' ? [] : [token.text]))
 }
 
 function editSimilarity(text: string, reference: string): number {

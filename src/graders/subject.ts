@@ -26,21 +26,23 @@ export function isReply(value: unknown): value is GradedReply {
 }
 
 /** What a reply says: the text and number values of its JSON, without keys or escapes, and any prose around it. */
-export function passagesOf(text: string): string[] {
+export function passagesOf(text: string, write: (number: number) => string = String): string[] {
   const json = locateJson(text)
-  if (!json) return [text]
+  // A bare 3.400 is prose that happens to parse.
+  if (!json || (json.form === 'bare' && typeof json.value === 'number')) return [text]
   const before = text.slice(0, json.start).replace(/(?:```|~~~)\w{0,12}\s?$/, '')
-  const values = typeof json.value === 'boolean' ? [String(json.value)] : valuesOf(json.value)
+  const values = typeof json.value === 'boolean' ? [String(json.value)] : valuesOf(json.value, write)
   return [before, ...values, text.slice(json.end)].filter((passage) => /[^\s`~]/.test(passage))
 }
 
 /** Walks without recursion, since a reply can nest deeper than the stack. */
-export function valuesOf(json: unknown): string[] {
+export function valuesOf(json: unknown, write: (number: number) => string = String): string[] {
   const values: string[] = []
   const pending = [json]
   while (pending.length > 0) {
     const value = pending.pop()
-    if (typeof value === 'string' || typeof value === 'number') values.push(String(value))
+    if (typeof value === 'string') values.push(value)
+    else if (typeof value === 'number') values.push(write(value))
     else if (typeof value === 'object' && value) for (const item of Object.values(value).reverse()) pending.push(item)
   }
   return values

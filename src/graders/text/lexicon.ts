@@ -40,6 +40,20 @@ export const PREPOSITIONS = words(`
 /** Words between two clauses that say separate things. */
 export const BREAKS = words('but so because although though whereas while hence pero mais aber sondern porque weil')
 
+/** Prepositions that say the opposite of each other, or at least another place or time. */
+const CLASHES: [string, string][] = [
+  ['to into toward towards for', 'from by'],
+  ['for with', 'against'],
+  ['in into inside within at on', 'outside beyond off near behind beside above below under before after'],
+]
+const clashing = CLASHES.map(([these, those]) => [words(these), words(those)] as const)
+
+export const RELATIONS = words(`${CLASHES.flat().join(' ')} of per as`)
+
+export function clash(a: string, b: string): boolean {
+  return clashing.some(([these, those]) => (these.has(a) && those.has(b)) || (these.has(b) && those.has(a)))
+}
+
 export const RELATIVES = words('which who whose where when')
 
 /** Words that open a clause which is supposed, not asserted. */
@@ -52,7 +66,7 @@ export const REPORTS = words(`
 
 export const NEGATIONS = words(`
   not never neither nor unable without except excluding
-  nicht nie niemals ohne ne pas jamais sans nunca nao sem niet zonder не нет без 不 没 沒 无 無 未`)
+  nicht nie niemals ohne ne pas jamais sans nunca nao sem niet zonder не нет без 안 못 لا ليس ليست لم لن नहीं degil`)
 
 /** Negations that can open the subject and deny the whole clause: "no refund is due". */
 export const DENIALS = words('no none nothing nobody kein keine keinen keiner aucun aucune ningun ninguna geen')

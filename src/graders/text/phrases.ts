@@ -10,7 +10,7 @@ export interface Phrase {
   asked: boolean
 }
 
-const STOPS = new Set(['.', '!', '?', ';', '\n', '。'])
+const STOPS = new Set(['.', '?', ';', '\n'])
 const CONJUNCTIONS = new Set(['and', 'that', 'as', 'since', ...BREAKS, ...RELATIVES, ...CONDITIONS])
 
 /** Idioms whose words would mislead, and layout that would read as numbers or as the end of a sentence. */
@@ -29,7 +29,7 @@ const REWRITES: [RegExp, string][] = [
   [/: ?(?:no|none)(?=[.,;\n]|$)/g, ' not'],
   [/\b(?:false|untrue) that\b/g, 'not true that'],
   [/\bfail(?:s|ed)? to\b/g, 'did not'],
-  [/\b(hundred|thousand) and\b/g, '$1'],
+  [/\bout(?:side)? of\b/g, 'outside'],
   [/\bno longer\b/g, 'not'],
   [/\bno one\b/g, 'nobody'],
   [/\bnot? (?:more|later) than\b/g, 'within'],
@@ -38,7 +38,9 @@ const REWRITES: [RegExp, string][] = [
   [/\b(?:as long as|provided that|in case)\b/g, 'if'],
   [/\bn'(?=\p{L})/gu, 'ne '],
   [/\b(?:l|d|qu)'(?=\p{L})/gu, ' '],
-  [/ません|ない/g, ' not '],
+  [/ません|ない|(?<!\p{L})(?:아니|아닙|않|없)\p{L}*/gu, ' not '],
+  // The segmenter joins a Chinese or Thai negation to the word that it denies.
+  [/(?!未来|未來|不过|不過|不仅|不但|无论)[不没沒无無未]|ไม่/g, ' not '],
 ]
 
 /** The phrases of each sentence. */

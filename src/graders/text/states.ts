@@ -1,7 +1,9 @@
 import type { Clause } from './clauses.js'
+import { clash } from './lexicon.js'
+import { isSameWord } from './stem.js'
 import type { Term } from './terms.js'
 
-/** Whether a clause of the reply has all the words of a clause of the fact, with the same numbers and negations. */
+/** Whether a clause of the reply has all the words of a clause of the fact, with the same numbers, negations and directions. */
 export function states(clause: Clause, fact: Clause): boolean {
   if (!fact.every((wanted) => clause.some((term) => isSame(term, wanted)))) return false
 
@@ -21,7 +23,9 @@ export function states(clause: Clause, fact: Clause): boolean {
 }
 
 function isSame(term: Term, wanted: Term): boolean {
-  return term.stem === wanted.stem && unitsAgree(term, wanted)
+  return (
+    isSameWord(term.stem, wanted.stem) && unitsAgree(term, wanted) && !clash(term.relation ?? '', wanted.relation ?? '')
+  )
 }
 
 function unitsAgree(a: Term, b: Term): boolean {

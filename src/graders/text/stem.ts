@@ -21,6 +21,21 @@ function withoutEnding(word: string): string {
   return SHORT.test(root) && ending !== 'ment' ? `${root}e` : root
 }
 
+/** Korean writes its particles and its copula onto the noun. */
+const PARTICLE =
+  /(?:입니다|이었습니다|였습니다|이에요|예요|이다|이고|이며|이야|(?:에서|에게|에|으로|부터|까지)[는도]?|[은는이가을를의로와과도만])$/
+
+/** Whether a stem of the reply is the fact's, or the fact's with an ending that no space sets apart. */
+export function isSameWord(said: string, wanted: string): boolean {
+  if (said === wanted) return true
+  if (said[0] !== wanted[0]) return false
+  // 上海市, the city of Shanghai, names 上海.
+  if (/^\p{sc=Han}{2,}[市省县縣県区區都府州国國]$/u.test(said)) return said.slice(0, -1) === wanted
+  const [saidRoot, wantedRoot] = [said.replace(PARTICLE, ''), wanted.replace(PARTICLE, '')]
+  const shorter = wantedRoot.length > 1 && (wantedRoot === saidRoot || wantedRoot === said)
+  return shorter || saidRoot === wanted
+}
+
 export function isParticiple(word: string): boolean {
   return PARTICIPLES.has(word) || (word.length > 3 && word.endsWith('ed') && !word.endsWith('eed'))
 }

@@ -1,4 +1,14 @@
-import { AUXILIARIES, DENIALS, EXISTENTIALS, FILLERS, NEGATIONS, PREPOSITIONS, VERBS } from './lexicon.js'
+import {
+  AUXILIARIES,
+  DENIALS,
+  EXISTENTIALS,
+  FILLERS,
+  NEGATIONS,
+  PREPOSITIONS,
+  PRONOUNS,
+  RELATIONS,
+  VERBS,
+} from './lexicon.js'
 import { isParticiple, oppositeOf, stem } from './stem.js'
 import type { Token } from './tokens.js'
 
@@ -13,6 +23,8 @@ export interface Term {
   /** Its place among the words of the text. */
   position: number
   negation?: Negation
+  /** The preposition that it stands under: "from" in "from the old depot". */
+  relation?: string
   /** It comes before the verb. */
   inSubject: boolean
   /** It is in a condition or a question, which asserts nothing. */
@@ -38,6 +50,7 @@ export function readPhrase(tokens: readonly Token[], start: number, carried?: Ne
   let subjectEnded = verbAt === -1
   let open = carried
   let passesVerb = false
+  let relation: string | undefined
 
   for (const [at, token] of tokens.entries()) {
     const word = token.text
@@ -50,6 +63,8 @@ export function readPhrase(tokens: readonly Token[], start: number, carried?: Ne
     }
     if (open && open.size > 0 && endsNegation(tokens, at, open) && !(passesVerb && at <= verbAt)) open = undefined
     if (PREPOSITIONS.has(word) || word === 'for') subjectEnded = true
+    if (RELATIONS.has(word)) relation = word
+    else if (isVerb(tokens, at) || PRONOUNS.has(word) || word === 'we' || word === 'you') relation = undefined
     if (word === 'non' || FILLERS.has(word) || (AUXILIARIES.has(word) && isVerb(tokens, at))) continue
 
     const denied = before === 'non' || (before === 'e' && tokens[at - 2]?.text === 'non') ? word : oppositeOf(word)
@@ -58,6 +73,7 @@ export function readPhrase(tokens: readonly Token[], start: number, carried?: Ne
       numeric: token.kind === 'number',
       unit: token.unit,
       position: start + at,
+      relation,
       inSubject: at < verbAt,
       supposed: false,
     }

@@ -1,5 +1,7 @@
-import { NUMBER_WORDS, UNITS } from './lexicon.js'
-import { NUMBER, plainDigits, valueOf } from './numbers.js'
+import { UNITS } from './lexicon.js'
+import { plainNotation } from './notation.js'
+import { numbersIn } from './numbers.js'
+import { caseless, unaccented, wordsIn } from './unicode.js'
 
 export interface Token {
   kind: 'word' | 'number' | 'mark'
@@ -7,30 +9,20 @@ export interface Token {
   text: string
   /** A number's currency, percent sign or span of time. */
   unit?: string
-  /** A number written in words. */
-  spelled?: boolean
 }
 
-/** Scripts written without spaces, in which each character is taken for a word. */
-export const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}`
+const LETTERS_OR_MARK = /(\p{L}[\p{L}\p{M}\p{N}]*)|[.!](?![a-z\d])|(?![.!])[\p{Terminal_Punctuation}\n()—]| [-–] /gu
 
-const TOKEN = new RegExp(
-  [
-    String.raw`(${NUMBER})(?:(?:st|nd|rd|th)\b| ?(%|\p{Sc}(?!\d)))?`,
-    String.raw`([${UNSPACED}]|\p{L}(?:(?![${UNSPACED}])[\p{L}\p{M}\p{N}])*)`,
-    String.raw`[.!](?![a-z\d])|[?;\n。,、:()—]| [-–] `,
-  ].join('|'),
-  'gu',
-)
+/** Every script's full stops, question marks and commas, as the ASCII ones. */
+function markOf(written: string): string {
+  if (/[?؟]/.test(written)) return '?'
+  if (/\p{Sentence_Terminal}/u.test(written)) return '.'
+  return /[、،]/.test(written) ? ',' : written.trim() || written
+}
 
-/** Lower case, without accents, with English contractions written out. */
+/** Lower case, without accents, with numbers in plain notation and English contractions written out. */
 export function fold(text: string): string {
-  return plainDigits(text)
-    .normalize('NFKD')
-    .replace(/(?<=[\p{sc=Latin}\p{sc=Greek}])\p{M}+/gu, '')
-    .normalize('NFC')
-    .toLowerCase()
-    .replaceAll('ß', 'ss')
+  return unaccented(caseless(plainNotation(text)))
     .replace(/[’‘ʼ]/g, "'")
     .replace(/\b(?:can't|cannot)\b/g, 'can not')
     .replace(/\bwon't\b/g, 'will not')
@@ -41,44 +33,38 @@ export function fold(text: string): string {
 
 const CONTRACTIONS: Record<string, string> = { re: ' are', ve: ' have', ll: ' will', d: ' would', m: ' am' }
 
-export function tokensOf(text: string): Token[] {
+/** The tokens of a folded text. */
+export function tokensOf(folded: string): Token[] {
   const tokens: Token[] = []
-  for (const [mark, number, sign, word] of fold(text).matchAll(TOKEN)) {
-    if (number)
-      tokens.push({ kind: 'number', text: String(valueOf(number)), unit: /\p{Sc}/u.exec(number)?.[0] ?? sign })
-    else if (word) addWord(tokens, word)
-    else tokens.push({ kind: 'mark', text: mark.trim() || mark })
+  let from = 0
+  function readUpTo(end: number): void {
+    // A unit keeps its power, so that m^2 is not m^3.
+    for (const [mark, letters] of folded
+      .slice(from, end)
+      .replace(/(?<=\p{L})[\^_](?=\d)/gu, '')
+      .matchAll(LETTERS_OR_MARK)) {
+      if (letters) for (const word of wordsIn(letters)) addWord(tokens, word)
+      else tokens.push({ kind: 'mark', text: markOf(mark) })
+    }
   }
+  for (const { value, unit, start, end } of numbersIn(folded)) {
+    readUpTo(start)
+    tokens.push({ kind: 'number', text: String(value), unit })
+    from = end
+  }
+  readUpTo(folded.length)
   return tokens
 }
 
-const SCALES = new Map([
-  ['hundred', 1e2],
-  ['thousand', 1e3],
-  ['million', 1e6],
-  ['billion', 1e9],
-])
-
 function addWord(tokens: Token[], word: string): void {
   const last = tokens.at(-1)?.kind === 'number' ? tokens.at(-1) : undefined
-  const value = NUMBER_WORDS.get(word)
-  const scale = SCALES.get(word)
   const unit = UNITS.get(word)
-
-  if (last && scale) last.text = String(Number((Number(last.text) * scale).toPrecision(15)))
-  else if (last?.spelled && value && hasRoomFor(Number(last.text), value)) last.text = String(Number(last.text) + value)
-  else if (value !== undefined) tokens.push({ kind: 'number', text: String(value), spelled: true })
   // A currency becomes part of its number, so that "$40" and "40 dollars" read alike.
-  else if (last && unit?.length === 1) last.unit = unit
+  if (last && unit?.length === 1) last.unit = unit
   else {
     // A span of time may stand one word away: "5 business days".
     const counted = last ?? (tokens.at(-1)?.kind === 'word' ? tokens.at(-2) : undefined)
     if (unit && counted?.kind === 'number') counted.unit ??= unit
     tokens.push({ kind: 'word', text: word })
   }
-}
-
-/** "Twenty-five" and "one hundred twelve" are one number each; "ten five" is two. */
-function hasRoomFor(sofar: number, next: number): boolean {
-  return sofar >= 20 && sofar % (next < 10 ? 10 : 100) === 0
 }

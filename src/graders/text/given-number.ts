@@ -1,0 +1,88 @@
+import { type Marked, markedIn } from './marked.js'
+import { plainNotation } from './notation.js'
+import { type FoundNumber, isClose, numbersIn, parseNumber } from './numbers.js'
+
+/** The number that a text gives as its answer, or the words in which it gives no single one. */
+export type Given = { value: number; marked: boolean } | { unclear: string }
+
+interface Figures {
+  plain: string
+  numbers: FoundNumber[]
+}
+
+/** Numbers in words are left out, since "one more thing" follows many an answer. */
+export function figuresIn(text: string, locale: string | undefined): Figures {
+  const plain = plainNotation(text)
+  return { plain, numbers: numbersIn(plain, locale).filter(({ spelled }) => !spelled) }
+}
+
+/** The last marked or boxed answer that holds a number. */
+export function markedNumber(text: string, locale: string | undefined): Given | undefined {
+  for (const marked of markedIn(text, 'answer').reverse()) {
+    const given = readMarked(marked, text, locale)
+    if (given) return given
+  }
+  return undefined
+}
+
+const LEAD = /^(?:[\s*_`"'“($~≈:]|about|approximately|around|roughly|exactly|therefore|[a-z] ?=)*$/i
+const SUM = /^[^\p{L}=≈]*(?:[x×][^\p{L}=≈]*)*[=≈]/u
+
+function readMarked({ text: line, at, form }: Marked, text: string, locale: string | undefined): Given | undefined {
+  const figures = figuresIn(line, locale)
+  const { plain, numbers } = figures
+  const [first] = numbers
+  if (!first) return inWords(line)
+  const opens = LEAD.test(plain.slice(0, first.start)) && !/^\d+[.)] \D/.test(form === 'heading' ? plain : '')
+  if (opens && !SUM.test(plain.slice(first.end))) return settle(figures, 0, true)
+  // "Answer:" also heads a whole worked solution.
+  const headsWorking = form === 'heading' || (at === 0 && text.trim().includes('\n'))
+  if (form === 'sentence' && !opens && !/^[^.!?]*\d/.test(plain)) return undefined
+  return headsWorking
+    ? undefined
+    : lastNumber(opens ? line.replace(/([=≈][^=≈]*?\d) \p{L}[^=≈]*$/u, '$1') : line, locale)
+}
+
+/** The last number, or the one in bold in the last sentence that has any. */
+export function lastNumber(text: string, locale: string | undefined): Given | undefined {
+  const uncited = text.replace(/(?<=\d[^\n]{0,200})\[\d{1,2}\]/g, '')
+  const figures = figuresIn(uncited, locale)
+  const { plain, numbers } = figures
+  const last = numbers.findLastIndex(({ start }) => !/\bnot $/i.test(plain.slice(Math.max(0, start - 5), start)))
+  if (last === -1) return numbers.length > 0 ? { unclear: plain.trim() } : inWords(text)
+
+  const sentence = uncited.split(/[.!?]\s|\n/).findLast((one) => /\p{N}/u.test(one)) ?? ''
+  const bold = [...sentence.matchAll(/\*\*([^*]+)\*\*/g)].map(([, inside = '']) => figuresIn(inside, locale))
+  const [only, ...others] = bold.filter((one) => one.numbers.length > 0)
+  const stressed = only?.numbers.length === 1 && only.numbers[0]?.start === 0 && others.length === 0
+  const given = settle(figures, last, false)
+  return stressed && 'value' in given && !/=/.test(sentence.split('**').at(-1) ?? '') ? settle(only, 0, true) : given
+}
+
+function inWords(text: string): Given | undefined {
+  const value = parseNumber(text.slice(0, 200).replace(/[*.!]/g, ''))
+  return value === undefined ? undefined : { value, marked: false }
+}
+
+const EITHER = /^(?<noun> \p{L}+)?[\s,$(]*(?:or|oder|ou|или|或者?|还是)[\s,$]*(?:(?:perhaps|maybe|possibly|even) )?$/iu
+const RANGE_OR_LIST = /^\s?(?:[-–+×*,;]|to|and)\s?$/
+
+/** "7 or 8" is no answer, whereas "3/4 or 75%" and "90 minutes or 1.5 hours" say one thing twice. */
+function settle({ plain, numbers }: Figures, at: number, marked: boolean): Given {
+  const { value, partial, start, end } = numbers[at]!
+  if (partial || !Number.isFinite(value)) return { unclear: plain.slice(Math.max(0, start - 12), end + 12).trim() }
+  for (const [a, b] of [numbers.slice(Math.max(0, at - 1), at + 1), numbers.slice(at, at + 2)]) {
+    if (!a || !b || isSame(a, b)) continue
+    const gap = plain.slice(a.end, b.start)
+    const either = EITHER.exec(gap)
+    const rivals = either ? plain.startsWith(either.groups?.noun ?? '', b.end) : marked && RANGE_OR_LIST.test(gap)
+    if (rivals) return { unclear: plain.slice(a.start, b.end) }
+  }
+  return { value, marked }
+}
+
+function isSame(a: FoundNumber, b: FoundNumber): boolean {
+  const [x = 0, y = 0] = [a, b].map(({ value, unit }) => (unit === '%' ? value / 100 : value))
+  // A fraction is often followed by its rounded value.
+  return isClose(x, y, Number.isInteger(x) && Number.isInteger(y) ? 0 : Math.abs(x) / 1000)
+}
