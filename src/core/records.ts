@@ -113,7 +113,7 @@ export interface ReplyFacts {
 /** A finished trial. A planned trial without one has not run. Of several for one trial, the last counts. */
 export type TrialRecord = TrialId & { type: 'trial' } & (
     | { state: 'graded'; reply: ReplyFacts; /** Without those that `when` leaves out. */ criteria: CriterionResult[] }
-    | { state: 'error'; reason: string }
+    | { state: 'error'; reason: string; /** Tools' results that no answered request holds. */ unsent?: Message[] }
   )
 
 /** A pairwise judge's choices between two prompts' replies. `a` and `b` name the reply, not its place. */

@@ -1,3 +1,4 @@
+import { endsOf } from './excerpt.js'
 import type { EvalPlan } from './plan.js'
 import type {
   BaselineChoice,
@@ -10,6 +11,8 @@ import type {
 } from './records.js'
 import type { RoundRecord } from './round.js'
 
+const LONGEST_EXCERPT = 160
+
 /** Calls of one role. Dollars are `null` once a call's price is unknown. */
 export interface Spending {
   sent: number
@@ -18,7 +21,7 @@ export interface Spending {
   spentUsd: number | null
 }
 
-/** All that the analysis knows of one eval. It holds no reply text, so it stays small. */
+/** All that the analysis knows of one eval. It holds no reply whole, so it stays small. */
 export interface EvalData {
   /** Counts the records that changed a score, so that scores can be kept until the next. */
   revision?: number
@@ -27,6 +30,8 @@ export interface EvalData {
   rounds: RoundRecord[]
   /** By `trialKey`. */
   trials: Map<string, TrialRecord>
+  /** By `trialKey`: the two ends of each reply that did not get full marks, for the digest's examples. */
+  excerpts: Map<string, string>
   pairs: Map<string, PairRecord>
   gates: GateRecord[]
   labels: Label[]
@@ -93,6 +98,7 @@ export function applyRecord(run: RunData, record: JournalRecord): void {
       if (record.prompts) data.plan = { ...data.plan, prompts: [...data.plan.prompts, ...record.prompts] }
       return
     case 'reply':
+      if (record.role === 'candidate') data.excerpts.set(trialKey(record), endsOf(record.text, LONGEST_EXCERPT))
       if (record.source === 'cache' || record.source === 'journal') data.spending[record.role].cached++
       if (record.source === 'sent') spend(data.spending[record.role], record)
       return
@@ -104,6 +110,7 @@ export function applyRecord(run: RunData, record: JournalRecord): void {
       return
     case 'trial':
       data.trials.set(trialKey(record), withoutText(record))
+      keepExcerpt(data, record)
       return
     case 'pair':
       data.pairs.set(trialKey({ ...record, prompt: `${record.judge}\0${record.a}\0${record.b}` }), record)
@@ -130,6 +137,7 @@ function planned(plan: EvalPlan, before: EvalData | undefined): EvalData {
   const nothing = (): Spending => ({ sent: 0, cached: 0, spentUsd: 0 })
   return {
     trials: new Map(),
+    excerpts: new Map(),
     pairs: new Map(),
     labels: [],
     baseline: null,
@@ -143,7 +151,14 @@ function planned(plan: EvalPlan, before: EvalData | undefined): EvalData {
   }
 }
 
+function keepExcerpt({ excerpts }: EvalData, record: TrialRecord): void {
+  if (record.state === 'error' || record.criteria.every((result) => result.state === 'scored' && result.score === 1))
+    excerpts.delete(trialKey(record))
+  else if (record.reply.text !== undefined) excerpts.set(trialKey(record), endsOf(record.reply.text, LONGEST_EXCERPT))
+}
+
 function withoutText(record: TrialRecord): TrialRecord {
-  if (record.state !== 'graded' || (record.reply.text === undefined && !record.reply.toolCalls)) return record
+  if (record.state === 'error') return record.unsent ? { ...record, unsent: undefined } : record
+  if (record.reply.text === undefined && !record.reply.toolCalls) return record
   return { ...record, reply: { ...record.reply, text: undefined, toolCalls: undefined } }
 }

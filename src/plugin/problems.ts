@@ -79,7 +79,7 @@ function failuresIn(module: TestModule): string[] {
 /** A case fails by itself only for a required criterion. Anything else is a hook's doing. */
 function isJournaled(test: TestCase): boolean {
   const meta = test.meta().promptbench
-  return Boolean(meta?.scores ? meta.failedRequired : meta?.isJournaled)
+  return Boolean(meta?.scores ? meta.failedRequired : meta?.status)
 }
 
 function emptyFilters(

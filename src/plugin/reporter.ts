@@ -2,6 +2,7 @@ import { writeSync } from 'node:fs'
 import type { Reporter, SerializedError, TestModule, TestSpecification, Vitest } from 'vitest/node'
 import { preloadOutputs, writeSummary } from '../../reporters/files/outputs.js'
 import { renderEstimates } from '../../reporters/terminal/estimates.js'
+import { renderFilteredCases } from '../../reporters/terminal/filtered-cases.js'
 import { terminalStyle } from '../../reporters/terminal/style.js'
 import { renderTerminal } from '../../reporters/terminal/terminal.js'
 import { UserError } from '../core/errors.js'
@@ -95,6 +96,7 @@ export class EvalReporter implements Reporter {
     if (fails) process.exitCode = 1
     const changes = this.history?.add(run)
     return [
+      this.session.job.quiet ? '' : renderFilteredCases(run.dir, run.data, terminalStyle()),
       renderTerminal(summary, { ...terminalStyle(), runPath: run.shownDir, changes }),
       summary.stopped !== null && !this.history ? resumeHint(run) : '',
     ]

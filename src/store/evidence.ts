@@ -19,6 +19,8 @@ interface StoredTrial {
 
 /** What was said in one trial. */
 export interface TrialEvidence extends Pick<ReplyFacts, 'text' | 'toolCalls'> {
+  /** Tools' results that came after the last answered call. */
+  unsent?: Message[]
   callCount: number
   /** The candidate's calls in order, each read when it is reached. */
   calls: Iterable<ReplyRecord>
@@ -50,7 +52,8 @@ export class Evidence {
       }
       if (record.type === 'trial') {
         const key = keyOf(record)
-        const hasText = record.state === 'graded' && (record.reply.text !== undefined || record.reply.toolCalls)
+        const hasText =
+          record.state === 'error' ? record.unsent : record.reply.text !== undefined || record.reply.toolCalls
         // A trial that ran again replaces its calls. One that was only graded again keeps them.
         const calls = ungraded.get(key) ?? this.trials.get(key)?.calls ?? []
         this.trials.set(key, { calls, result: hasText ? this.store(record, place) : undefined })
@@ -71,6 +74,7 @@ export class Evidence {
     return {
       text: facts?.text ?? last?.text,
       toolCalls: facts?.toolCalls ?? last?.toolCalls,
+      unsent: record?.state === 'error' ? record.unsent : undefined,
       callCount: calls.length,
       calls: loadEach(last ? calls.with(-1, last) : calls),
     }

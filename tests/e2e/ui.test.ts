@@ -7,7 +7,7 @@ const CONFIG = `
 import { promptbench } from 'vitest-promptbench/plugin'
 const asUi = { name: 'as-ui', configureVitest: ({ vitest }) => void (vitest.config.ui = Boolean(process.env.AS_UI)) }
 const onTestCaseResult = (test) =>
-  test.name.startsWith('c0') && console.log('CASE', JSON.stringify([test.meta().promptbench.scores, test.annotations().map(({ type, message }) => [type, message])]))
+  test.name.startsWith('c0') && console.log('CASE', JSON.stringify(test.meta()))
 export default { plugins: [asUi, promptbench()], test: { reporters: [{ onTestCaseResult }] } }`
 
 test('a case carries its scores, and under the UI also its prompt and replies', async () => {
@@ -17,11 +17,6 @@ test('a case carries its scores, and under the UI also its prompt and replies', 
   })
   const shown = async (env) => JSON.parse(/CASE (.*)/.exec((await project.evals(env)).stdout)![1])
 
-  expect(await shown({})).toEqual([{ ok: 1 }, []])
-  expect((await shown({ AS_UI: '1' }))[1]).toEqual([
-    ['scores (simulated)', 'ok 1.00'],
-    ['prompt: user', 'A 0'],
-    ['reply 1 (simulated)', 'ok then'],
-    ['reply 1: criteria', 'ok: 1.00'],
-  ])
+  expect(await shown({})).toEqual({ promptbench: { scores: { ok: 1 } } })
+  expect(await shown({ AS_UI: '1' })).toMatchObject({ Score: '1.00 (simulated)', Prompt: '[user]\nA 0' })
 })

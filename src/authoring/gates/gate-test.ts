@@ -21,9 +21,12 @@ export async function runGate(
   model: string,
   data: EvalData,
   softFailures: () => string[],
+  onRecord?: (check: { status: Decision; reason: string }) => void,
 ): Promise<string | undefined> {
-  const record = (status: Decision, reason: string): void =>
+  const record = (status: Decision, reason: string): void => {
     link.record({ type: 'gate', eval: data.plan.name, name: gate.name, model, status, reason })
+    onRecord?.({ status, reason })
+  }
   findings.length = 0
   let undecided: string | undefined
   const reader = new ScoreReader()

@@ -1,4 +1,5 @@
 import { afterAll, type RunnerTestSuite, test, type TestContext, TestRunner } from 'vitest'
+import { caseTitles } from '../../core/case-titles.js'
 import { UserError } from '../../core/errors.js'
 import { plain } from '../../core/plain-text.js'
 import type { EvalPlan } from '../../core/plan.js'
@@ -7,6 +8,7 @@ import { type OpenEval, runOpenEval } from '../open-eval.js'
 import { CaseResults, type CaseTest } from './case-results.js'
 import { reportCase } from './case-test.js'
 import { failureAt, reportCheck } from './failures.js'
+import { showCheck } from './ui-rows.js'
 
 /** The broker times each request, and each block has its own limit. */
 const UNTIMED = { timeout: 0, retry: 0, repeats: 0, concurrent: false }
@@ -37,20 +39,25 @@ export class EvalTests {
 
   register(): void {
     const { open, cases, results, site } = this
+    const titles = caseTitles(open.experiment.cases)
     if (open.settings.options.dryRun) {
       // The cases stay listed, so that `-t` narrows the estimate as it would the run.
-      for (const one of cases) this.add(nameOf(one), (context) => this.start().then(() => context.skip('dry run')))
+      for (const one of cases)
+        this.add(nameOf(one, titles), (context) => this.start().then(() => context.skip('dry run')))
       return this.add('is valid', () => this.start())
     }
     for (const one of cases) {
-      this.add(nameOf(one), async (context) => {
+      this.add(nameOf(one, titles), async (context) => {
         const running = this.start().catch(() => {})
         // Trials must not outlive the hooks that they began in.
         if (hasEachHooks(this.suite)) await running
         await reportCase(open, one, await results.take(one), context, site)
       })
     }
-    this.addLast('has no errors', ({ checks }) => this.checkErrors(checks.errors))
+    this.addLast('has no errors', async ({ checks }, context) => {
+      await showCheck(open, context, checks.errors)
+      return this.checkErrors(checks.errors)
+    })
     if (open.experiment.plan.criteria.some(({ required }) => required))
       this.addLast('has checked its required criteria', ({ checks }) => checks.required)
     if (open.hasBaseline) this.addLast('holds its baseline', ({ checks }) => checks.baseline)
@@ -64,7 +71,7 @@ export class EvalTests {
   }
 
   private add(name: string, body: (context: TestContext) => Promise<unknown>, isPlumbing = true): void {
-    test(plain(name), { ...UNTIMED, meta: isPlumbing ? { promptbench: { isJournaled: false } } : {} }, body)
+    test(plain(name), { ...UNTIMED, meta: isPlumbing ? { promptbench: {} } : {} }, body)
   }
 
   private addLast(
@@ -75,9 +82,10 @@ export class EvalTests {
     const { isCi, shard } = this.open.settings
     const body = async (context: TestContext): Promise<void> => {
       const conclusion = await this.start().catch(() => context.skip('the eval did not run'))
-      context.task.meta.promptbench = { isJournaled: true }
+      context.task.meta.promptbench = { status: 'undecided' }
       if (!conclusion) return context.skip('no case was selected')
       const found = await check(conclusion, context)
+      if (found) await showCheck(this.open, context, found)
       if (found) reportCheck(found, { isCi, isShard: shard !== null, isUnpaid: conclusion.isUnpaid }, context, site)
     }
     this.add(name, body, isPlumbing)
@@ -89,8 +97,13 @@ export class EvalTests {
       // Only gates need the statistics in this thread.
       const { runGate } = await import('../gates/gate-test.js')
       const softFailures = (): string[] => context.task.result?.errors?.map(({ message }) => message) ?? []
-      const reason = data && (await runGate(this.open, gate, model, data, softFailures))
-      return reason === undefined ? undefined : { status: 'undecided', reason }
+      let said: Check | undefined
+      try {
+        const reason = data && (await runGate(this.open, gate, model, data, softFailures, (one) => (said = one)))
+        return reason === undefined ? undefined : { status: 'undecided', reason }
+      } finally {
+        if (said) await showCheck(this.open, context, said)
+      }
     }
     this.addLast(`${name} · ${model}`, check, { site: gate.site, isPlumbing: false })
   }
@@ -137,8 +150,8 @@ export class EvalTests {
   }
 }
 
-function nameOf({ testCase, prompt, model }: CaseTest): string {
-  return `${testCase.id} · ${prompt} · ${model.name}`
+function nameOf({ testCase, prompt, model }: CaseTest, titles: Map<string, string>): string {
+  return `${titles.get(testCase.id) ?? testCase.id} · ${prompt} · ${model.name}`
 }
 
 /** Whether any hook runs around each of the suite's tests, be it the suite's own or one from further out. */

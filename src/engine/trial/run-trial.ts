@@ -68,9 +68,9 @@ export async function runTrial(
     }
   } catch (error) {
     if (error instanceof OwnBug) throw error
-    return error instanceof NotRun
-      ? undefined
-      : { record: { type: 'trial', ...id, state: 'error', reason: messageOf(error) }, error }
+    if (error instanceof NotRun) return undefined
+    const unsent = calls.unsent.size > 0 ? [...calls.unsent] : undefined
+    return { record: { type: 'trial', ...id, state: 'error', reason: messageOf(error), unsent }, error }
   }
 }
 

@@ -1,0 +1,96 @@
+import { counted } from '../../src/analysis/wording.js'
+import type { Message, ToolCall } from '../../src/core/messages.js'
+import { asText } from '../../src/core/excerpt.js'
+import { isRecord } from '../../src/core/values.js'
+import type { TrialEvidence } from '../../src/store/evidence.js'
+
+export interface Turn {
+  title: string
+  text: string
+}
+
+/** The names of a conversation's tool calls, by their ids. */
+type ToolNames = Map<string, string>
+
+/**
+ * A rendered prompt under the roles that it was sent in. The user's code chooses those itself, so a message that it
+ * did not send as it is has no role.
+ */
+export function promptTurns(rendered: Message[], { calls, callCount }: TrialEvidence): Turn[] {
+  const roles = new Map<string, Message['role']>()
+  const names: ToolNames = new Map()
+  for (const { request } of calls) {
+    const sent = request?.messages ?? []
+    const isWhole = rendered.every(({ role, content }, at) => sent[at]?.role === role && sent[at].content === content)
+    if (!request || isWhole) return rendered.flatMap((message) => turnsOf(message, names))
+    for (const { role, content } of sent) if (!roles.has(content)) roles.set(content, role)
+  }
+  return rendered.flatMap((message) =>
+    turnsOf(message, names, callCount === 0 ? undefined : (roles.get(message.content) ?? 'prompt')),
+  )
+}
+
+/**
+ * Each call's new messages and its answer. Nothing when the trial was one plain answer to the rendered prompt.
+ * Calls past `mostCharacters` are only counted.
+ */
+export function transcriptOf(
+  trial: TrialEvidence,
+  rendered: () => Message[],
+  mostCharacters: number = Infinity,
+): Turn[] | undefined {
+  const { callCount, calls, text, toolCalls = [], unsent = [] } = trial
+  if (callCount === 0) return toolCalls.length > 0 ? toolCalls.map((call) => toolTurn(call, 'reply')) : undefined
+  const turns: Turn[] = []
+  const names: ToolNames = new Map()
+  let known: Message[] = []
+  let [number, characters] = [0, 0]
+  for (const call of calls) {
+    if (callCount === 1 && !call.request && !call.toolCalls?.length && call.text === text) return undefined
+    if (characters > mostCharacters)
+      return [...turns, { title: 'left out', text: `${counted(callCount - number, 'more call')}, in trials.jsonl.` }]
+    const messages = call.request?.messages ?? rendered()
+    const continues = known.every(
+      ({ role, content }, at) => messages[at]?.role === role && messages[at].content === content,
+    )
+    const answer: Message = { role: 'assistant', content: call.text, toolCalls: call.toolCalls }
+    const added = [
+      ...messages.slice(continues ? known.length : 0).flatMap((message) => turnsOf(message, names)),
+      ...turnsOf(answer, names, `call ${++number} · ${call.askedModel}${call.simulated ? ' (simulated)' : ''}`),
+    ]
+    for (const turn of added) characters += turn.text.length
+    turns.push(...added)
+    known = [...messages, answer]
+  }
+  return [...turns, ...unsent.flatMap((message) => turnsOf(message, names))]
+}
+
+/** A field a line and an item a line, with strings as they are, which is shorter and plainer than indented JSON. */
+export function outline(value: unknown): string {
+  if (!isRecord(value)) return asText(value)
+  const lines = Object.entries(value).map(([name, field]) =>
+    Array.isArray(field) && field.length > 0
+      ? [`${name}:`, ...field.map((item) => `  - ${asText(item)}`)].join('\n')
+      : `${name}: ${asText(field)}`,
+  )
+  return lines.join('\n')
+}
+
+export function describeToolCall({ name, arguments: given }: ToolCall): string {
+  return `${name}(${JSON.stringify(given, null, 2) ?? ''})`
+}
+
+function turnsOf(
+  { role, content, toolCalls = [], toolCallId = '' }: Message,
+  names: ToolNames,
+  title?: string,
+): Turn[] {
+  for (const { id, name } of toolCalls) names.set(id, name)
+  title ??= role === 'tool' && names.has(toolCallId) ? `result of ${names.get(toolCallId)}` : role
+  const said = content !== '' || toolCalls.length === 0 ? [{ title, text: content }] : []
+  return [...said, ...toolCalls.map((call) => toolTurn(call, title))]
+}
+
+function toolTurn(call: ToolCall, title: string): Turn {
+  return { title: `${title} · tool call`, text: describeToolCall(call) }
+}

@@ -1,0 +1,82 @@
+import type { TestContext } from 'vitest'
+import { describeToolCall, outline } from '../../../reporters/view/transcript.js'
+import { shortScore, TRIAL_STATES, trialsTitle } from '../../../reporters/view/trials.js'
+import { groupBy, sumOf } from '../../core/collections.js'
+import { plain } from '../../core/plain-text.js'
+import type { PlannedCriterion } from '../../core/plan.js'
+import type { Check } from '../../core/protocol.js'
+import type { CriterionResult } from '../../core/records.js'
+import type { FinishedTrial } from '../../engine/trial/run-trial.js'
+import { mean } from '../../stats/moments.js'
+import type { OpenEval } from '../open-eval.js'
+import type { CaseTest } from './case-results.js'
+
+/** The UI scrolls a long line sideways, and never wraps it. */
+const LONG_LINE = /(?=.{81})(.{40,80}) +/g
+
+/**
+ * Under the Vitest UI, each key of a test's meta is a row whose text keeps its lines. An annotation runs them together,
+ * and a text attachment can only be downloaded. Elsewhere the rows would only swell JSON reports.
+ */
+export async function showInUi({ settings, link }: OpenEval, test: TestContext, rows: () => Rows): Promise<void> {
+  if (!settings.isUi) return
+  const { meta } = test.task
+  const { promptbench } = meta
+  // Set again, so that it comes after what is written for people.
+  delete meta.promptbench
+  for (const [title, text] of rows()) {
+    const safe = plain(await link.host.ask('scrub', text))
+    Object.assign(meta, { [title]: safe.replace(LONG_LINE, '$1\n') })
+  }
+  meta.promptbench = promptbench
+}
+
+type Rows = [title: string, text: string][]
+
+export function showCheck(open: OpenEval, test: TestContext, { status, reason }: Check): Promise<void> {
+  test.task.meta.promptbench = { status }
+  return showInUi(open, test, () => [['Reason', reason || 'It holds.']])
+}
+
+export function caseRows(
+  { experiment }: OpenEval,
+  { prompt, model, testCase }: CaseTest,
+  trials: FinishedTrial[],
+): Rows {
+  const { plan, prompts } = experiment
+  const totals = trials.flatMap(({ record }) =>
+    record.state === 'graded' ? (totalOf(record.criteria, plan.criteria) ?? []) : [],
+  )
+  const { messages } = prompts.render(prompt, testCase).request
+  // The user's code gives the prompt its role itself.
+  const turns = messages.map(({ role, content }) => (prompts.runOf(prompt) ? content : `[${role}]\n${content}`))
+  return [
+    ['Score', `${shortScore(totals.length > 0 ? mean(totals) : null)}${model.simulated ? ' (simulated)' : ''}`],
+    ...(testCase.expected === undefined ? [] : ([['Expected', outline(testCase.expected)]] satisfies Rows)),
+    ...[...groupBy(trials, describeTrial)].map(([text, alike]): Rows[number] => [
+      trialsTitle(alike.map(({ record }) => record.trial)),
+      text,
+    ]),
+    ['Prompt', turns.join('\n\n')],
+  ]
+}
+
+function totalOf(results: CriterionResult[], criteria: PlannedCriterion[]): number | undefined {
+  if (results.some(({ state }) => state === 'error')) return undefined
+  const scored = results.filter((result) => result.state === 'scored')
+  const weightOf = ({ name }: CriterionResult): number => criteria.find((one) => one.name === name)!.weight
+  const weight = sumOf(scored, weightOf)
+  return weight > 0 ? sumOf(scored, (result) => result.score * weightOf(result)) / weight : undefined
+}
+
+function describeTrial({ record, reply }: FinishedTrial): string {
+  if (record.state === 'error') return `Error: ${record.reason}`
+  const calls = (reply?.toolCalls ?? []).map((call) => `→ ${describeToolCall(call)}`)
+  return [...calls, reply?.text || '(no text)', '', ...record.criteria.map(describeResult)].join('\n')
+}
+
+function describeResult(result: CriterionResult): string {
+  const value = result.state === 'scored' ? shortScore(result.score) : TRIAL_STATES[result.state]
+  const mark = result.state === 'scored' ? (result.score < 1 ? '✗' : '✓') : '?'
+  return `${mark} ${result.name} ${value}${'reason' in result && result.reason ? `: ${result.reason}` : ''}`
+}
