@@ -1,7 +1,7 @@
-import type { Figure, Section } from '../view/breakdown.js'
+import type { Section } from '../view/breakdown.js'
 import { counted } from '../view/format.js'
 import { blocks, escapeMarkdown, folded } from './text.js'
-import type { Table } from '../view/tables.js'
+import type { Figure, Table } from '../view/tables.js'
 
 const MOST_CELL_CHARACTERS = 200
 

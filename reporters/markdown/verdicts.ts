@@ -1,10 +1,12 @@
 import type { EvalSummary, Summary } from '../../src/analysis/summary.js'
 import { baselineTable } from '../view/baseline.js'
+import { leadingClassFigures } from '../view/classes.js'
 import { caveatFindings, type Finding, gateFindings, pairwiseFindings } from '../view/findings.js'
 import { formatCount, modelTitle } from '../view/format.js'
 import { scoreTable } from '../view/tables.js'
-import { markdownTable } from './table.js'
-import { blocks, escapeMarkdown, section } from './text.js'
+import { contestedVerdicts, onTheModel, remarks } from '../view/verdicts.js'
+import { markdownFigure, markdownTable } from './table.js'
+import { blocks, escapeMarkdown, folded, section } from './text.js'
 
 /** How much of a list, a table and a sentence is shown. */
 export interface Limits {
@@ -35,18 +37,19 @@ export function findingList(findings: Finding[], { items, characters }: Limits):
 /** What both forms say of an eval, as blocks that can be left out one by one. */
 export function verdictBlocks(run: Summary, summary: EvalSummary, limits: Limits): string[] {
   const onModel = (model: string): string => modelTitle(summary, model)
-  const sentences = [
-    ...summary.verdicts.map(({ model, reason }) => [onModel(model), reason] as const),
-    ...(summary.acrossModels ? [['Across models', summary.acrossModels.reason] as const] : []),
-  ]
   const said = (text: string): string => escapeMarkdown(text, limits.characters)
   return [
-    ...sentences.map(([subject, reason]) => `**${said(subject)}**: ${said(reason)}`),
+    summary.recommendation ? `> **${said(summary.recommendation.reason)}**` : '',
+    [
+      ...contestedVerdicts(summary).map(({ model, reason }) => `- ${said(onTheModel(summary, model, reason))}`),
+      ...remarks(summary, limits !== WHOLE).map((remark) => `- ${said(remark)}`),
+    ].join('\n'),
     section('### Gates', findingList(gateFindings(run, summary, limits !== WHOLE), limits)),
     section('### Caveats', findingList(caveatFindings(summary), limits)),
     ...summary.verdicts.map((verdict) =>
       blocks(`### Scores on ${said(onModel(verdict.model))}`, markdownTable(scoreTable(summary, verdict), limits.rows)),
     ),
+    ...(limits === WHOLE ? [] : leadingClassFigures(summary).map((one) => folded(one.title, markdownFigure(one)))),
     section('### Head to head', findingList(pairwiseFindings(summary), limits)),
     section('### Change from the baseline', markdownTable(baselineTable(summary), limits.rows)),
   ]

@@ -1,4 +1,5 @@
-import type { Figure, Section } from '../view/breakdown.js'
+import type { Section } from '../view/breakdown.js'
+import type { Figure } from '../view/tables.js'
 import type { Page } from './page.js'
 import { printGrid } from './table.js'
 

@@ -22,6 +22,7 @@ export const MARKS = {
   warning: { text: '!', tone: 'yellow' },
   note: { text: '·', tone: 'dim' },
   winner: { text: '★', tone: 'green' },
+  choice: { text: '►', tone: 'green' },
   finding: { text: '→', tone: 'cyan' },
 } satisfies Record<string, Span>
 
@@ -29,7 +30,7 @@ const NARROWEST = 24
 /** Longer lines of prose are hard to read, however wide the window. */
 const WIDEST = 140
 /** Latin letters and the report's own signs, each one column wide. */
-const NARROW = /^[ -~¡-¬®-ɏ–‘’“”…→−≈─●★✓✗]*$/
+const NARROW = /^[ -~¡-¬®-ɏ–‘’“”…→−≈─●★►✓✗]*$/
 /** An interval or a p-value is one word, so that no line ends in the middle of it. */
 const WORD = /\s*(?:\[[-+\d.%]+, |\(?p [=<] )?\S+/g
 

@@ -2,6 +2,7 @@ import type { CellSummary, EvalSummary, Verdict } from '../../src/analysis/summa
 import type { Interval } from '../../src/stats/matrix.js'
 import { modelTitle, rankedCells } from '../view/format.js'
 import { promptTitle, SCORE_COLUMNS } from '../view/tables.js'
+import { contestedVerdicts, isRecommended } from '../view/verdicts.js'
 import { MARKS, type Page } from './page.js'
 import { alignRows, dim, type Column, type Row } from './table.js'
 
@@ -24,7 +25,13 @@ export function printScores(page: Page, summary: EvalSummary): void {
   const sections = summary.verdicts.map((verdict) => {
     const titles = SCORE_COLUMNS.map(([title]) => title.toLowerCase()).toSpliced(2, 0, axisLabels(axis))
     const header: Row = [{ text: modelTitle(summary, verdict.model), tone: 'cyan' }, ...titles.map(dim)]
-    return { verdict, rows: [header, ...rankedCells(summary, verdict.model).map((cell) => rowOf(cell, verdict, axis))] }
+    return {
+      verdict,
+      rows: [
+        header,
+        ...rankedCells(summary, verdict.model).map((cell) => rowOf(cell, verdict, axis, isRecommended(summary, cell))),
+      ],
+    }
   })
   const lines = alignRows(
     COLUMNS,
@@ -34,17 +41,17 @@ export function printScores(page: Page, summary: EvalSummary): void {
   for (const { verdict, rows } of sections) {
     page.gap()
     for (const spans of lines.splice(0, rows.length)) page.line(...spans)
-    if (verdict.kind !== 'single')
-      page.item(MARKS.finding, verdict.reason, { tone: verdict.winner === null ? undefined : 'bold' })
+    if (contestedVerdicts(summary).includes(verdict)) page.item(MARKS.finding, verdict.reason)
   }
 }
 
-function rowOf(cell: CellSummary, verdict: Verdict, axis: Axis): Row {
+function rowOf(cell: CellSummary, verdict: Verdict, axis: Axis, isChoice: boolean): Row {
   const isWinner = verdict.winner === cell.prompt
   const tone = isWinner ? 'green' : verdict.behind.includes(cell.prompt) ? 'dim' : undefined
+  const mark = isChoice ? MARKS.choice : isWinner ? MARKS.winner : undefined
   const [score, range, errors, ...use] = SCORE_COLUMNS.map(([, show]) => show(cell))
   return [
-    { text: `${isWinner ? MARKS.winner.text : ' '} ${promptTitle(cell)}`, tone: isWinner ? tone : undefined },
+    { text: `${mark?.text ?? ' '} ${promptTitle(cell)}`, tone: mark?.tone },
     { text: score!, tone: 'bold' },
     cell.score ? range! : '',
     { text: cell.score ? plot(cell.score, axis) : '', tone },

@@ -2,11 +2,13 @@ import type { EvalChange } from '../../src/analysis/verdicts/compare-runs.js'
 import type { EvalSummary, Summary } from '../../src/analysis/summary.js'
 import { breakdown } from '../view/breakdown.js'
 import { CAPTIONS, statusTitle } from '../view/captions.js'
+import { leadingClassFigures } from '../view/classes.js'
 import { caveatFindings, gateFindings, pairwiseFindings, runFindings } from '../view/findings.js'
 import { describePlan, describeSpending } from '../view/format.js'
+import { recommendationParts, remarks } from '../view/verdicts.js'
 import { printChange } from './changes.js'
 import { printEdits } from './edits.js'
-import { printSections } from './figures.js'
+import { printFigure, printSections } from './figures.js'
 import { printFindings } from './findings.js'
 import { MARKS, Page, type TerminalOptions } from './page.js'
 import { printScores } from './scores.js'
@@ -45,15 +47,16 @@ function render(summary: Summary, options: ReportOptions, isLong: boolean): stri
   const page = new Page(options)
   for (const one of summary.evals) {
     page.heading({ text: one.name, tone: 'bold' }, `${one.file} · ${describePlan(one)}`)
+    printRecommendation(page, one)
     printScores(page, one)
     const findings = [...pairwiseFindings(one), ...gateFindings(summary, one, !isLong), ...caveatFindings(one)]
     page.gap()
-    if (one.acrossModels && (isLong || one.acrossModels.best !== 'cannot-tell'))
-      page.item(MARKS.finding, one.acrossModels.reason)
+    for (const remark of remarks(one, !isLong)) page.item(MARKS.finding, remark)
     printFindings(page, findings, !isLong)
     if (one === summary.evals[0]) page.item(MARKS.note, CAPTIONS.scores, { tone: 'dim' })
     printEdits(page, one)
     if (isLong) printSections(page, breakdown(one))
+    else for (const figure of leadingClassFigures(one)) printFigure(page, figure)
     printSinceLastRun(page, one, options.changes ?? [])
   }
 
@@ -64,6 +67,13 @@ function render(summary: Summary, options: ReportOptions, isLong: boolean): stri
   // Left whole even in a narrow terminal, so that it can be clicked or copied.
   if (options.runPath !== undefined) page.line({ text: 'Run ', tone: 'dim' }, { text: options.runPath })
   return page.toString()
+}
+
+function printRecommendation(page: Page, summary: EvalSummary): void {
+  const parts = recommendationParts(summary)
+  if (!parts) return
+  page.item(MARKS.choice, `${parts.title}:`, { tone: 'bold' })
+  page.item({ text: ' ' }, parts.text)
 }
 
 function printSinceLastRun(page: Page, summary: EvalSummary, changes: readonly EvalChange[]): void {

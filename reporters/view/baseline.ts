@@ -1,7 +1,7 @@
 import type { EvalSummary, Regression } from '../../src/analysis/summary.js'
 import { groupBy } from '../../src/core/collections.js'
 import type { Finding } from './findings.js'
-import { counted, formatDifference, formatP, formatScore, listed, modelTitle } from './format.js'
+import { counted, formatDifference, formatScore, listed, modelTitle } from './format.js'
 import { type Table, tableOf } from './tables.js'
 
 const CHANGES: Record<Regression['kind'], string> = {
@@ -66,7 +66,6 @@ export function baselineTable(summary: EvalSummary): Table {
       ['Before', ({ change }) => formatScore(change.before)],
       ['After', ({ change }) => formatScore(change.after)],
       ['Change, 95% interval', ({ change }) => formatDifference(change.diff)],
-      ['Holm p', ({ change }) => formatP(change.pAdjusted)],
     ],
   )
 }

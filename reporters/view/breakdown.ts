@@ -1,5 +1,6 @@
 import type { CellSummary, EvalSummary } from '../../src/analysis/summary.js'
 import { CAPTIONS } from './captions.js'
+import { classFigures } from './classes.js'
 import {
   counted,
   formatCost,
@@ -11,14 +12,7 @@ import {
   rankedCells,
 } from './format.js'
 import * as tables from './tables.js'
-import type { Table } from './tables.js'
-
-/** A table with a line on how to read it. */
-export interface Figure {
-  title: string
-  caption: string
-  table: Table
-}
+import type { Figure, Table } from './tables.js'
 
 export interface Section {
   title: string
@@ -34,6 +28,7 @@ export function breakdown(summary: EvalSummary): Section[] {
     {
       title: 'Across cells',
       figures: [
+        figure('Models, prompt by prompt', CAPTIONS.pairs, modelPairTable(summary)),
         figure('Ranking across models', CAPTIONS.ranking, tables.rankingTable(summary)),
         figure('Pareto frontier', CAPTIONS.frontier, frontierTable(summary)),
       ],
@@ -64,9 +59,14 @@ function onModel(summary: EvalSummary, model: string): Section {
     title: `Details on ${modelTitle(summary, model)}`,
     figures: [
       figure('Criteria', 'Means over cases. Their intervals are in summary.json.', criteriaTable(summary, cells)),
+      ...classFigures(cells),
       figure('Categories', 'Means over the cases of each category.', groupTable(summary, cells, 'categories')),
       figure('Tags', 'Means over the cases with each tag.', groupTable(summary, cells, 'tags')),
-      figure('Paired differences', CAPTIONS.pairs, pairTable(summary, model)),
+      figure(
+        'Paired differences',
+        `${CAPTIONS.pairs} Holm’s p is for testing all pairs at once.`,
+        pairTable(summary, model),
+      ),
       figure(
         'Paired differences in tokens, latency and cost',
         CAPTIONS.pairedUse,
@@ -120,12 +120,27 @@ function pairTable({ comparisons }: EvalSummary, model: string): Table {
     comparisons.filter((one) => one.model === model),
     [
       ['Pair', ({ a, b }) => `${b} − ${a}`],
-      ['Better', ({ better }) => better ?? 'cannot tell'],
+      ['Better', tables.pairFinding],
     ],
     [
       ['Difference, 95% interval', ({ diff }) => formatDifference(diff)],
       ['p', ({ p }) => formatP(p)],
       ['Holm p', ({ pAdjusted }) => formatP(pAdjusted)],
+    ],
+  )
+}
+
+function modelPairTable({ modelComparisons }: EvalSummary): Table {
+  return tables.tableOf(
+    modelComparisons,
+    [
+      ['Prompt', ({ prompt }) => prompt],
+      ['Pair', ({ a, b }) => `${b} − ${a}`],
+      ['Better', tables.pairFinding],
+    ],
+    [
+      ['Difference, 95% interval', ({ diff }) => formatDifference(diff)],
+      ['p', ({ p }) => formatP(p)],
     ],
   )
 }

@@ -5,7 +5,8 @@ import { groupBy } from '../../src/core/collections.js'
 
 export const CAPTIONS = {
   scores: 'Tokens are a mean, latency a median, and cost a total at list price.',
-  pairs: 'The first prompt less the second, case by case. Holm’s p allows for the number of pairs.',
+  pairs:
+    'The first less the second, case by case. The verdict’s rule says which is better: among more than three rivals it asks for more than an interval that just misses zero.',
   frontier: 'No other cell is as good as one of these in all of score, cost and latency.',
   use: 'Tokens are means for one reply. Half the replies came within p50, and 99 in 100 within p99. Costs are at list price, cached or not.',
   stability:

@@ -1,7 +1,7 @@
 import { groupBy } from '../../src/core/collections.js'
 import type { Decision, EvalSummary, GateSummary, Summary } from '../../src/analysis/summary.js'
 import { baselineFindings } from './baseline.js'
-import { describeAgreement, describeErrors, describeJudge, listed, modelTitle } from './format.js'
+import { describeAgreement, describeErrors, describeJudge, listed } from './format.js'
 
 /** One line of a report's opening list, in plain text. */
 export interface Finding {
@@ -91,5 +91,5 @@ function warning(text: string): Finding {
 }
 
 function onModels(summary: EvalSummary, models: string[]): string {
-  return summary.models.length > 1 ? ` on ${listed(models.map((model) => modelTitle(summary, model)))}` : ''
+  return summary.models.length > 1 ? ` on ${listed(models)}` : ''
 }

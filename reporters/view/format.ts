@@ -1,7 +1,7 @@
 import { groupBy, sumOf } from '../../src/core/collections.js'
 import { errorPattern } from '../../src/analysis/cells/failures.js'
 import type { CellSummary, EvalSummary, PairwiseJudge, JudgeAgreement, Summary } from '../../src/analysis/summary.js'
-import { byScore } from '../../src/analysis/verdicts/verdict.js'
+import { byScore } from '../../src/analysis/verdicts/frontier.js'
 import { counted, formatCost, formatCount, formatPercent, listed } from '../../src/analysis/wording.js'
 
 // The analysis words its verdicts and caveats with these, so a number reads the same in a sentence and in a table.

@@ -1,4 +1,4 @@
-import type { CellSummary, EvalSummary, Verdict } from '../../src/analysis/summary.js'
+import type { CellSummary, EvalSummary, Pair, Verdict } from '../../src/analysis/summary.js'
 import type { Interval } from '../../src/stats/matrix.js'
 import {
   formatCost,
@@ -13,6 +13,7 @@ import {
   rankedCells,
   UNKNOWN,
 } from './format.js'
+import { isRecommended } from './verdicts.js'
 
 /** Plain text, which each reporter escapes in its own way. */
 export interface Table {
@@ -20,6 +21,13 @@ export interface Table {
   rows: string[][]
   /** How many columns at the left hold names. The others hold numbers. */
   names: number
+}
+
+/** A table with a line on how to read it. */
+export interface Figure {
+  title: string
+  caption: string
+  table: Table
 }
 
 export type Column<T> = [title: string, show: (item: T) => string]
@@ -34,8 +42,14 @@ export function tableOf<T>(items: readonly T[], names: Column<T>[], numbers: Col
   }
 }
 
-export function promptTitle({ prompt, partial }: CellSummary): string {
-  return partial ? `${prompt} (partial)` : prompt
+export function promptTitle({ prompt, partial, dropped }: CellSummary): string {
+  const marks = [partial && 'partial', dropped && 'dropped'].filter(Boolean)
+  return marks.length > 0 ? `${prompt} (${marks.join(', ')})` : prompt
+}
+
+/** `cannot tell`, or the better one, with the reason where the interval alone suggests otherwise. */
+export function pairFinding({ better, note }: Pair): string {
+  return `${better ?? 'cannot tell'}${note ? `: ${note}` : ''}`
 }
 
 function marked(name: string, simulated: boolean): string {
@@ -52,7 +66,10 @@ export const SCORE_COLUMNS: Column<CellSummary>[] = [
 ]
 
 export function scoreTable(summary: EvalSummary, { model, winner }: Verdict): Table {
-  const name = (cell: CellSummary): string => `${promptTitle(cell)}${cell.prompt === winner ? ' (winner)' : ''}`
+  const name = (cell: CellSummary): string => {
+    const marks = [cell.prompt === winner && 'winner', isRecommended(summary, cell) && 'recommended'].filter(Boolean)
+    return `${promptTitle(cell)}${marks.length > 0 ? ` (${marks.join(', ')})` : ''}`
+  }
   return tableOf(rankedCells(summary, model), [['Prompt', name]], SCORE_COLUMNS)
 }
 

@@ -2,38 +2,26 @@ import { byText, groupBy, sortedUnique, sumOf } from '../core/collections.js'
 import { FORMAT_VERSIONS } from '../core/format.js'
 import type { EvalData, RunData, Spending } from '../core/run-data.js'
 import { caveatsOf } from './caveats.js'
-import { analyzeCell, contestants } from './cells/cell.js'
+import { analyzeCell } from './cells/cell.js'
 import { classifiersOf } from './cells/classes.js'
 import { whyNoGate } from './cells/completeness.js'
 import { combineShares, summarizeCriteria } from './cells/criteria.js'
 import { scoreEval } from './cells/scores.js'
-import { decideAb } from './edits/ab-verdict.js'
 import { checkPairwiseJudges, judgeAgreement } from './judges/checks.js'
 import { duelsOf, summarizeDuel } from './judges/pairwise.js'
 import { judgeRegressions } from './regression/regression.js'
 import { statusOf } from './status.js'
 import type { CellSummary, EvalSummary, GateSummary, Summary } from './summary.js'
-import { compareCells } from './verdicts/comparisons.js'
-import { acrossModels, paretoFrontier } from './verdicts/frontier.js'
-import { decideVerdict } from './verdicts/verdict.js'
+import { decideVerdicts } from './verdicts/verdicts.js'
 
 export function analyzeEval(data: EvalData): EvalSummary {
   const { plan } = data
   const scores = scoreEval(data)
   const classifiers = classifiersOf(scores)
   const analyzed = scores.cells.map((cell) => analyzeCell(plan, cell, classifiers))
-  const cells = analyzed.map(({ summary }) => summary)
   const criteria = summarizeCriteria(scores)
-  const rivals = contestants(analyzed)
-  const contests = plan.models
-    .map((model) => ({ model, cells: rivals.filter(({ summary }) => summary.model === model.name) }))
-    .filter((contest) => contest.cells.length > 0)
-    .map((contest) => ({ ...contest, plan, criteria, comparisons: compareCells(plan, contest.cells) }))
-  const decided = decideAb(plan, analyzed, {
-    comparisons: contests.flatMap(({ comparisons }) => comparisons),
-    verdicts: contests.map(decideVerdict),
-  })
-  const rivalCells = rivals.map(({ summary }) => summary)
+  const decided = decideVerdicts(data, analyzed, criteria)
+  const { cells } = decided
   const duels = duelsOf(data, scores)
 
   const findings = {
@@ -46,10 +34,7 @@ export function analyzeEval(data: EvalData): EvalSummary {
     filter: plan.filter,
     shard: plan.shard ? { index: plan.shard.index, count: plan.shard.count } : null,
     maxErrorRate: plan.maxErrorRate,
-    cells,
     ...decided,
-    acrossModels: acrossModels(rivalCells, decided.verdicts),
-    pareto: paretoFrontier(rivalCells),
     gated: plan.gates.length > 0 || data.baseline !== null || plan.criteria.some(({ required }) => required),
     baseline: data.baseline?.source ?? null,
     regressions: judgeRegressions(data, scores),

@@ -1,18 +1,27 @@
 import { sortedUnique, sumOf } from '../core/collections.js'
 import type { EvalPlan } from '../core/plan.js'
+import { isSameCell } from '../core/round.js'
+import { FEWEST_CASES } from '../stats/gap.js'
 import { type AnalyzedCell, contestants } from './cells/cell.js'
 import { whyNotRun, whyPending } from './cells/completeness.js'
 import { outcomeCaveats } from './cells/outcomes.js'
 import { LEVEL } from './cells/sample.js'
 import type { Caveat, EvalSummary, PairwiseJudge } from './summary.js'
-import { counted, formatCount, formatPercent, listed, phraseP } from './wording.js'
+import { counted, formatCount, formatPercent, listed } from './wording.js'
 
 type Findings = Omit<EvalSummary, 'caveats'>
 type Draft = [kind: Caveat['kind'], level: Caveat['level'], message: string | false | null]
 
+const CASES_FOR_RARE_FAILURES = 60
+
 /** Warnings first. */
 export function caveatsOf(plan: EvalPlan, findings: Findings, cells: readonly AnalyzedCell[]): Caveat[] {
-  const drafts = [...aboutData(plan, findings, cells), ...aboutJudges(plan, findings), aboutGating(plan, findings)]
+  const drafts = [
+    ...aboutData(plan, findings, cells),
+    ...aboutJudges(plan, findings),
+    aboutRareFailures(findings),
+    aboutGating(plan, findings),
+  ]
   const caveats = drafts.flatMap(([kind, level, message]) => (message ? { kind, level, message } : []))
   const all = [...caveats, ...outcomeCaveats(contestants(cells), findings.verdicts)]
   return [...all.filter(({ level }) => level === 'warning'), ...all.filter(({ level }) => level === 'note')]
@@ -112,7 +121,7 @@ function aboutJudges(plan: EvalPlan, { criteria, pairwiseJudges, verdicts, weigh
 }
 
 function aboutBias(checked: PairwiseJudge): Draft[] {
-  const { judge, pairs, alwaysFirst, alwaysSecond, positionLean, lengthLean, biased } = checked
+  const { judge, pairs, alwaysFirst, alwaysSecond, lengthLean, biased } = checked
   const { longer, shorter } = lengthLean
   const [place, times] = alwaysFirst > alwaysSecond ? ['first', alwaysFirst] : ['second', alwaysSecond]
   return [
@@ -120,15 +129,28 @@ function aboutBias(checked: PairwiseJudge): Draft[] {
       'judge-biased',
       'warning',
       biased &&
-        `The judge ${judge} is biased by position: in ${formatCount(times)} of ${counted(pairs, 'pair')} it chose whichever reply was shown ${place} (${phraseP(positionLean.p)}). Those count as ties.`,
+        `The judge ${judge} is biased by position: in ${formatCount(times)} of ${counted(pairs, 'pair')} it chose whichever reply was shown ${place}. Those count as ties.`,
     ],
     [
       'judge-biased',
       'note',
       longer > shorter &&
         lengthLean.p <= LEVEL &&
-        `The judge ${judge} chose the longer reply in ${formatCount(longer)} of ${counted(longer + shorter, 'decided pair')} (${phraseP(lengthLean.p)}).`,
+        `The judge ${judge} chose the longer reply in ${formatCount(longer)} of ${counted(longer + shorter, 'decided pair')}.`,
     ],
+  ]
+}
+
+/** The pair rule takes the differences that it sees for typical, which a rare catastrophe is not. */
+function aboutRareFailures({ recommendation, cells }: Findings): Draft {
+  const chosen = recommendation && cells.find((cell) => isSameCell(cell, recommendation))
+  const cases = chosen?.cases.filter(({ mean }) => mean !== null).length ?? 0
+  return [
+    'few-cases',
+    'note',
+    cases >= FEWEST_CASES &&
+      cases < CASES_FOR_RARE_FAILURES &&
+      `On ${cases} cases, a failure that is rarer than 3 in ${cases} may not have shown.`,
   ]
 }
 

@@ -1,3 +1,4 @@
+import type { CellId } from '../core/round.js'
 import type { Interval } from '../stats/matrix.js'
 
 /** Shown where a number is unknown, which is never the same as zero. */
@@ -5,6 +6,16 @@ export const UNKNOWN = '–'
 
 export function formatScore(score: number | null): string {
   return score === null ? UNKNOWN : score.toFixed(3)
+}
+
+/** For a sentence: two decimals, and more only where two would show nothing. */
+export function formatShort(score: number): string {
+  return score > 1e-9 && score < 0.005 ? Math.max(score, 0.001).toFixed(3) : Math.max(0, score).toFixed(2)
+}
+
+/** Rounded up, so that "at most" stays true. */
+export function formatBound(bound: number): string {
+  return (Math.max(1, Math.ceil(100 * bound - 1e-7)) / 100).toFixed(2)
 }
 
 /** With its sign, unless it rounds to zero. */
@@ -70,6 +81,13 @@ export function counted(count: number, one: string, many = `${one}s`): string {
 export function listed(names: readonly string[], most = 6): string {
   const shown = names.length > most ? [...names.slice(0, most - 1), `${names.length - most + 1} more`] : names
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : shown.join('')
+}
+
+/** Names a cell by no more than what tells it from the others. */
+export function cellNamer(cells: readonly CellId[]): (cell: CellId) => string {
+  const varies = (side: keyof CellId): boolean => cells.some((cell) => cell[side] !== cells[0]![side])
+  if (!varies('model')) return ({ prompt }) => prompt
+  return varies('prompt') ? ({ prompt, model }) => `${prompt} on ${model}` : ({ model }) => model
 }
 
 export function sentences(...parts: (string | false | null | undefined)[]): string {

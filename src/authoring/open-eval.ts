@@ -4,9 +4,10 @@ import type { Conclusion, Settings } from '../core/protocol.js'
 import { foreseeCalls, runEval, type TrialListener } from '../engine/engine.js'
 import type { Declarations } from '../engine/load/declared.js'
 import { type EvalSource, type Experiment, loadEval } from '../engine/load/load-eval.js'
-import { grid, type Strategy } from '../engine/strategies/strategy.js'
+import type { Strategy } from '../engine/strategies/strategy.js'
 import type { Collected, DeclaredGate } from './declarations.js'
 import { Link } from './link.js'
+import { pickStrategy } from './pick-strategy.js'
 
 /** An eval that the main process has agreed to run. */
 export interface OpenEval {
@@ -71,11 +72,9 @@ async function load(link: Link, source: EvalSource & { declared: Collected }): P
   const { name, path, declared } = source
   const [settings, request] = await Promise.all([host.ask('settings'), host.ask('study')])
   if ((request?.eval ?? name) !== name) return { state: 'skipped', why: 'another eval is being explained' }
-  const { study, strategy } = request
-    ? (await import('../search/ablate.js')).ablate({ ...request, eval: name })
-    : { study: undefined, strategy: grid }
+  const search = request && (await import('../search/ablate.js')).ablate({ ...request, eval: name })
 
-  const loading = await loadEval(source, settings, link, study)
+  const loading = await loadEval(source, settings, link, search?.study)
   host.tell('depends', path, [...loading.read])
   if (loading.matched) host.tell('matched', loading.matched)
   if (loading.state === 'skipped' && loading.hint) host.tell('hint', loading.hint)
@@ -83,9 +82,14 @@ async function load(link: Link, source: EvalSource & { declared: Collected }): P
 
   const { experiment, warnings } = loading
   const asked = experiment.models.own.filter(({ isStandIn }) => !isStandIn).map(({ number }) => number)
-  const { faults, skip, hasBaseline } = await host.ask('prepare', experiment.plan, asked)
+  const preparation = await host.ask('prepare', experiment.plan, asked)
+  const { faults, skip, hasBaseline } = preparation
   if (faults.length > 0) return { state: 'faulty', faults }
   if (skip) return { state: 'skipped', why: 'the stored run does not hold it' }
+  const { strategy, warning } = search
+    ? { strategy: search.strategy, warning: undefined }
+    : await pickStrategy(experiment.plan, declared.gates, preparation, settings)
+  if (warning) warnings.push(warning)
   return {
     state: 'ready',
     open: { link, settings, experiment, strategy, gates: declared.gates, warnings, hasBaseline },

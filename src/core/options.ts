@@ -10,6 +10,10 @@ export interface RunOptions {
   cases?: string[]
   /** Replies sampled for each case. Defaults to 5. */
   trials?: number
+  /** How far behind the best a cheaper prompt or model may be, and still be recommended. Defaults to 0.05. */
+  margin?: number
+  /** Drops the prompts and models that are clearly behind, and stops once it is clear what to recommend. */
+  stopEarly?: boolean
   /** The most requests in flight, over all files. Defaults to 16. */
   concurrency: number
   /** Seeds the order of requests, fake models and the statistics. */
@@ -73,6 +77,11 @@ const dollars: Kind = {
   expects: 'dollars, such as 2.50',
   read: (text) => (/^\$?(\d+\.?\d*|\.\d+)(e-\d+)?$/.test(text) ? Number(text.replace('$', '')) : undefined),
 }
+const score: Kind = {
+  placeholder: 'score',
+  expects: 'a score from 0 to 1, such as 0.05',
+  read: (text) => (/^(\d+\.?\d*|\.\d+)$/.test(text) && Number(text) <= 1 ? Number(text) : undefined),
+}
 const word = (placeholder: string): Kind => ({ placeholder, expects: 'text', read: (text) => text })
 const toggle: Kind = {
   expects: '1 or 0',
@@ -84,6 +93,8 @@ export const OPTIONS: Record<keyof RunOptions, Kind & { help: string; alias?: st
   prompts: { ...names, alias: 'styles', help: 'Run only these prompts' },
   cases: { ...names, help: 'Run only these cases: ids, tag:name or category:name' },
   trials: { ...whole(1), help: 'Replies sampled for each case' },
+  margin: { ...score, help: 'How far behind the best a cheaper choice may be' },
+  stopEarly: { ...toggle, help: 'Stop once it is clear what to recommend' },
   concurrency: { ...whole(1), help: 'The most requests in flight' },
   seed: { ...whole(0), help: 'Seed for the order of requests, fake models and the statistics' },
   dryRun: { ...toggle, help: 'Check everything and estimate the cost, with no request' },

@@ -71,6 +71,9 @@ export interface EvalPlan {
   gates: { name: string; model: string }[]
   pairs: PlannedPair[]
   maxErrorRate: number
+  /** Only when it is not the default, so that a plan's hash is that of a stored one without it. Read it with `marginOf`. */
+  margin?: number
+  stopEarly?: true
   /** Whether single cases that collapse against the baseline block, or only warn. */
   onCollapse: 'block' | 'warn'
   /** The user's own code makes the replies, so equal requests do not show that a cell is unchanged. */
@@ -87,4 +90,11 @@ export interface EvalPlan {
   isStudy?: true
   /** Under `promptbench ab` and `explain`: the two prompts that are compared, and the edits between them. */
   ab?: PlannedAb
+}
+
+export const DEFAULT_MARGIN = 0.05
+
+/** How far behind the best a cheaper cell may be, and still be recommended. */
+export function marginOf({ margin }: Pick<EvalPlan, 'margin'>): number {
+  return margin ?? DEFAULT_MARGIN
 }

@@ -6,6 +6,7 @@ import type { ModelSpec } from './model.js'
 import type { RunOptions } from './options.js'
 import type { EvalPlan } from './plan.js'
 import type { Decision, JournalRecord } from './records.js'
+import type { Round } from './round.js'
 import type { EvalData } from './run-data.js'
 
 /** Set in the threads of our pool, and the key of the message in which a thread hands over its port. */
@@ -34,6 +35,10 @@ export interface Preparation {
   /** The stored runs that are being graded again do not hold this eval. */
   skip: boolean
   hasBaseline: boolean
+  /** `-u` is recording a baseline. */
+  isUpdating?: boolean
+  /** When only stored replies may be used: the rounds that bought them. */
+  storedRounds?: Round[]
 }
 
 /** An eval that a file holds, whether or not it is run. */

@@ -1,14 +1,30 @@
 import { groupBy, sumOf } from './collections.js'
 import type { EvalPlan, PlannedPrompt } from './plan.js'
 
-/** Trials of one cell. */
-export interface Batch {
+/** A prompt on a model. */
+export interface CellId {
   prompt: string
   model: string
+}
+
+/** Trials of one cell. */
+export interface Batch extends CellId {
   /** Ids. Without them, every case of the plan. */
   cases?: string[]
   /** From the first up to the second, counted from 0. A cell's later batches go on where its earlier ones ended. */
   trials: [from: number, to: number]
+}
+
+/** A point at which a race compares its cells, and how sure it must be there. */
+export interface Look {
+  /** The first so many in the seed's order, each with this many trials. */
+  cases: number
+  trials: number
+  /** The chance of wrongly finding one cell behind another, and of wrongly finding that a winner beats a rival. */
+  tail: number
+  winnerTail: number
+  /** Some cases are still unseen, so the comparison allows for one that breaks. */
+  strict: boolean
 }
 
 /** The trials that a strategy asks for at once. */
@@ -18,6 +34,9 @@ export interface Round {
   /** Templates that join the eval with this round. */
   prompts?: { name: string; source: string }[]
   batches: Batch[]
+  /** In a race: the look that follows this round, or at which the race ended, and the cells that left at the one before. */
+  look?: Look
+  dropped?: CellId[]
   /** The strategy needs nothing more. A trial that no round asked for is then not a missing one. */
   isLast: boolean
 }
@@ -26,6 +45,10 @@ export interface RoundRecord extends Omit<Round, 'prompts'> {
   type: 'round'
   eval: string
   prompts?: PlannedPrompt[]
+}
+
+export function isSameCell(a: CellId, b: CellId): boolean {
+  return a.prompt === b.prompt && a.model === b.model
 }
 
 /** Each trial of a plan, less those that `-t` left out. */

@@ -106,7 +106,9 @@ export class Host implements HostApi {
     }
     if (faults.length === 0) this.session.pass.plans.push(plan)
     this.prepared.set(plan.name, { baseline, labels })
-    return { faults, skip: false, hasBaseline: baseline !== null }
+    const mayBuy = job.kind === 'run' || job.kind === 'resume'
+    const storedRounds = mayBuy ? undefined : (this.session.stored()?.runs[0]?.evals.get(plan.name)?.rounds ?? [])
+    return { faults, skip: false, hasBaseline: baseline !== null, isUpdating, storedRounds }
   }
 
   async estimate(name: string, model: number, calls: PlannedCall[]): Promise<void> {

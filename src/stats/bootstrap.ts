@@ -3,18 +3,15 @@ import type { Interval } from './matrix.js'
 import { mean, ties, variance, type Tie } from './moments.js'
 
 /** The range of the values. Each bound gets half a pseudo-case, so cases that all agree still leave doubt. */
-export type Bounds = 'score' | 'difference' | 'none'
+export type Bounds = 'score' | 'none'
 
 interface Posterior {
   low: number
   high: number
-  /** Twice the smaller share of draws on one side of zero. */
-  p: number
 }
 
 const PSEUDO_CASES: Record<Bounds, Tie[]> = {
   score: [0, 1].map((value) => ({ value, count: 0.5 })),
-  difference: [-1, 1].map((value) => ({ value, count: 0.5 })),
   none: [],
 }
 const TAIL = DRAWS * 0.025
@@ -27,20 +24,13 @@ const sums = new Float64Array(DRAWS)
 const weights = new Float64Array(DRAWS)
 
 /** The Bayesian bootstrap of the mean of values in ascending order, with a 95% interval. */
-export function bootstrap(sorted: readonly number[], bounds: Bounds, seed: number): { interval: Interval; p: number } {
+export function bootstrap(sorted: readonly number[], bounds: Bounds, seed: number): Interval {
   const centre = mean(sorted)
   // Always resampling the positive direction makes b − a the mirror image of a − b.
   const mirrored = centre < 0
   const groups = mergeNeighbours(mirrored ? sorted.map((value) => -value).reverse() : sorted)
-  const { low, high, p } = posterior([...PSEUDO_CASES[bounds], ...groups], seed)
-  return {
-    interval: {
-      mean: centre,
-      low: Math.min(centre, mirrored ? -high : low),
-      high: Math.max(centre, mirrored ? -low : high),
-    },
-    p,
-  }
+  const { low, high } = posterior([...PSEUDO_CASES[bounds], ...groups], seed)
+  return { mean: centre, low: Math.min(centre, mirrored ? -high : low), high: Math.max(centre, mirrored ? -low : high) }
 }
 
 /** Close values share one Gamma(count) weight, so any number of cases costs about as much as twenty. */
@@ -67,7 +57,7 @@ function mergeNeighbours(sorted: readonly number[]): Tie[] {
 }
 
 function posterior(groups: Tie[], seed: number): Posterior {
-  if (groups.length === 1) return { low: groups[0]!.value, high: groups[0]!.value, p: groups[0]!.value === 0 ? 1 : 0 }
+  if (groups.length === 1) return { low: groups[0]!.value, high: groups[0]!.value }
   const key = `${seed} ${groups.map(({ value, count }) => `${value}×${count}`).join()}`
   let result = remembered.get(key)
   if (!result) {
@@ -85,11 +75,10 @@ function resample(groups: Tie[], seed: number): Posterior {
   let slot = 0
   for (; slot + 3 <= groups.length; slot += 3) addThree(groups.slice(slot, slot + 3), draws.slice(slot, slot + 3))
   for (; slot < groups.length; slot++) addOne(groups[slot]!.value, draws[slot]!)
-  const negative = divide()
+  for (let draw = 0; draw < DRAWS; draw++) sums[draw]! /= weights[draw]!
   return {
     low: select(sums, TAIL - 1, 0, DRAWS - 1),
     high: select(sums, DRAWS - TAIL, TAIL, DRAWS - 1),
-    p: Math.min(1, (2 * (1 + Math.min(negative, DRAWS - negative))) / (1 + DRAWS)),
   }
 }
 
@@ -108,16 +97,6 @@ function addThree(groups: Tie[], draws: Float32Array[]): void {
     sums[draw]! += xs[draw]! * x + ys[draw]! * y + zs[draw]! * z
     weights[draw]! += xs[draw]! + ys[draw]! + zs[draw]!
   }
-}
-
-/** Turns the sums into weighted means, and counts the negative ones. */
-function divide(): number {
-  let negative = 0
-  for (let draw = 0; draw < DRAWS; draw++) {
-    sums[draw]! /= weights[draw]!
-    negative += Number(sums[draw]! < 0)
-  }
-  return negative
 }
 
 /** Floyd and Rivest's selection: puts the value of a rank in its sorted place, in little more than one pass. */

@@ -1,33 +1,27 @@
-import { bootstrap } from './bootstrap.js'
-import { differences, pairScores, type Interval, type Matrix, type SeedOption } from './matrix.js'
-import { verdictMde } from './mde.js'
-import { ascending, sum } from './moments.js'
-import { SLACK, upperTail } from './tail.js'
+import { detectable, type Gap, gapInterval, gapOf, gapP } from './gap.js'
+import { differences, pairScores, type Interval, type Matrix } from './matrix.js'
 
 export interface Comparison {
-  /** b − a over the cases scored in both, with a 95% interval. */
+  /** b − a over the cases scored in both, with a 95% interval. Under six cases it never leaves out 0. */
   diff: Interval
-  /** Two-sided: the larger of the sign-flip p and the bootstrap's. */
+  /** Two-sided. It is under 0.05 exactly when the interval leaves out 0. */
   p: number
   /** The smallest difference that this many cases would show four times in five. */
   mde: number
 }
 
-/** Whether b is better than a on cases like these. Row i of both matrices is the same case. */
-export function compare(a: Matrix, b: Matrix, { seed = 0 }: SeedOption = {}): Comparison {
-  const gaps = differences(pairScores(a, b))
-  const { interval, p } = bootstrap(gaps, 'difference', seed)
-  return { diff: interval, p: Math.max(p, signFlip(gaps, seed)), mde: verdictMde(gaps) }
+export interface CompareOptions {
+  /** Allows for a case that breaks outright, though none was seen. Use it to claim that b is no worse. */
+  strict?: boolean
+  /** Has no effect: a comparison draws no random numbers. */
+  seed?: number
 }
 
-/** The two-sided p of differences whose signs are coin flips. */
-export function signFlip(gaps: readonly number[], seed: number): number {
-  const total = (sign: number): number => sum(ascending(gaps.map((gap) => Math.max(0, sign * gap))))
-  const observed = Math.abs(total(1) - total(-1))
-  if (observed <= SLACK) return 1
-  const flips = gaps
-    .map(Math.abs)
-    .filter((size) => size > 0)
-    .map((size) => ({ values: [-size, size], chances: [0.5, 0.5] }))
-  return Math.min(1, 2 * upperTail(flips, observed, seed))
+/** Whether b is better than a on cases like these. Row i of both matrices is the same case. */
+export function compare(a: Matrix, b: Matrix, { strict = false }: CompareOptions = {}): Comparison {
+  return comparisonOf(gapOf(differences(pairScores(a, b)), strict))
+}
+
+export function comparisonOf(gap: Gap): Comparison {
+  return { diff: gapInterval(gap), p: gapP(gap), mde: detectable(gap) }
 }

@@ -6,5 +6,5 @@ export function interval(scores: Matrix, { seed = 0 }: SeedOption = {}): Interva
   checkScores(scores, 'scores')
   const means = caseMeans(scores)
   if (means.length === 0) throw new RangeError('No case has a scored trial, so there is no mean.')
-  return bootstrap(means, 'score', seed).interval
+  return bootstrap(means, 'score', seed)
 }

@@ -5,14 +5,8 @@ import { upperZ } from './normal.js'
 /** The one-sided p at which a drop in the mean blocks, before any correction. */
 export const MEAN_LEVEL = 0.04
 
-// Each is the z of its test's threshold plus the z of 80% power.
-const VERDICT_C = 2.8
+// The z of the test's threshold plus the z of 80% power.
 const GATE_C = 2.59
-
-/** The smallest difference between prompts that a comparison would show four times in five. */
-export function verdictMde(gaps: readonly number[]): number {
-  return mde(VERDICT_C, variance(gaps), gaps.length, 1)
-}
 
 /** The smallest drop from a to b that the gate would catch four times in five, if it blocks at a mean's p of `level`. */
 export function gateMde(pairs: readonly PairedCase[], level = MEAN_LEVEL): number {

@@ -56,7 +56,7 @@ test('leads with the verdicts, gates and caveats of the summary', async () => {
   for (const { reason } of [...summary.verdicts, ...summary.gates]) expect(overview).toContain(reason)
   expect(await page.locator('.failures').innerText()).toContain('Baseline · edited on large (simulated)')
   for (const { message } of summary.caveats) expect(overview).toContain(message)
-  expect(await page.locator('.verdict h2').allTextContents()).toEqual(['careful wins', 'careful wins'])
+  expect(await page.locator('.verdict h2').allTextContents()).toEqual([summary.recommendation.reason.split(':')[0]])
   expect(await page.locator('.model:not(:has(.simulated))').count()).toBe(0)
 })
 

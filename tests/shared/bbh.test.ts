@@ -5,7 +5,7 @@ import { createProject } from '../support/project.js'
 
 // The accuracies are those published with BIG-Bench-Hard (Suzgun et al., 2022) for code-davinci-002.
 const TASKS = {
-  boolean_expressions: { direct: '88.4', cot: '92.8', winner: null },
+  boolean_expressions: { direct: '88.4', cot: '92.8', winner: 'cot' },
   date_understanding: { direct: '63.6', cot: '87.2', winner: 'cot' },
   multistep_arithmetic_two: { direct: '1.2', cot: '47.6', winner: 'cot' },
   snarks: { direct: '61.2', cot: '59.6', winner: null },

@@ -51,17 +51,15 @@ export const EDITS = {
   },
 }
 
-/** An eval with one criterion and a prompt for each of `cells`, as the journal of a run would give it. */
-export function evalData(product, cells, { sample, seed, onCollapse = 'block' }) {
-  const rows = cells[0].scores
-  const run = product.emptyRun('simulation')
-  const plan = {
+/** An eval with one criterion, whose prompts are `p0`, `p1` and so on, and whose cases are `c0`, `c1` and so on. */
+export function planOf({ prompts, cases, trials, seed, onCollapse = 'block' }) {
+  return {
     name: 'simulation',
     file: 'simulation.eval.ts',
     seed,
-    prompts: cells.map((_, index) => ({ name: `p${index}`, hash: '', source: '' })),
-    models: [{ name: 'm', id: 'm', endpoint: '', settings: {}, simulated: true, trials: rows[0].length }],
-    cases: rows.map((_, index) => ({ id: `c${index}`, hash: `c${index}`, input: {}, tags: [] })),
+    prompts: Array.from({ length: prompts }, (_, index) => ({ name: `p${index}`, hash: '', source: '' })),
+    models: [{ name: 'm', id: 'm', endpoint: '', settings: {}, simulated: true, trials }],
+    cases: Array.from({ length: cases }, (_, index) => ({ id: `c${index}`, hash: `c${index}`, input: {}, tags: [] })),
     criteria: [{ name: 'passes', weight: 1, required: false, manual: false, skippedCases: [] }],
     gates: [],
     pairs: [],
@@ -71,33 +69,34 @@ export function evalData(product, cells, { sample, seed, onCollapse = 'block' })
     modelsReplaced: false,
     filter: null,
   }
+}
+
+export function trialOf({ prompt, row, trial }, score, reply) {
+  const facts = { hash: '', requestHash: '', outcome: 'answered', usage: null, latencyMs: null, costUsd: null }
+  return {
+    type: 'trial',
+    eval: 'simulation',
+    prompt: `p${prompt}`,
+    model: 'm',
+    case: `c${row}`,
+    trial,
+    state: 'graded',
+    reply: { ...facts, cached: false, ...reply },
+    criteria: [{ name: 'passes', state: 'scored', score, reason: '' }],
+  }
+}
+
+/** An eval with a prompt for each of `cells`, as the journal of a run would give it. */
+export function evalData(product, cells, { sample, seed, onCollapse }) {
+  const rows = cells[0].scores
+  const run = product.emptyRun('simulation')
+  const plan = planOf({ prompts: cells.length, cases: rows.length, trials: rows[0].length, seed, onCollapse })
   product.applyRecord(run, { type: 'plan', plan })
-  cells.forEach(({ scores, wording }, prompt) => {
-    const reply = {
-      hash: sample,
-      requestHash: wording,
-      outcome: 'answered',
-      usage: null,
-      latencyMs: null,
-      costUsd: null,
-      cached: false,
-    }
-    scores.forEach((row, index) => {
-      row.forEach((score, trial) => {
-        const criteria = [{ name: 'passes', state: 'scored', score, reason: '' }]
-        product.applyRecord(run, {
-          type: 'trial',
-          eval: plan.name,
-          prompt: `p${prompt}`,
-          model: 'm',
-          case: `c${index}`,
-          trial,
-          state: 'graded',
-          reply,
-          criteria,
-        })
-      })
-    })
+  cells.forEach(({ scores, wording, costUsd = null }, prompt) => {
+    const reply = { hash: sample, requestHash: wording, costUsd }
+    scores.forEach((trials, row) =>
+      trials.forEach((score, trial) => product.applyRecord(run, trialOf({ prompt, row, trial }, score, reply))),
+    )
   })
   return run.evals.get(plan.name)
 }

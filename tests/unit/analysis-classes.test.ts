@@ -1,8 +1,11 @@
 import { describe, expect, test } from 'vitest'
-import { analyzeEval } from '../../src/analysis/analyze.js'
+import { renderMarkdown } from '../../reporters/markdown/markdown.js'
+import { renderTerminal } from '../../reporters/terminal/terminal.js'
+import { analyzeEval, analyzeRun } from '../../src/analysis/analyze.js'
+import { beats, noWorseThan, scoreAtLeast } from '../../src/analysis/gates/gates.js'
 import { macroF1, macroF1Differences } from '../../src/stats/classes.js'
 import { mean } from '../../src/stats/moments.js'
-import { evalOf, type EvalSpec, type Place } from '../support/run-data.js'
+import { evalOf, type EvalSpec, type Place, runOf } from '../support/run-data.js'
 
 const LABELS = ['billing', 'refund', 'tech']
 const expectedOf = (row: number): string => LABELS[row % 3]!
@@ -57,6 +60,52 @@ describe('a criterion that matches a decision', () => {
       ['refund', 1],
       [null, 2],
     ])
+  })
+})
+
+test('the terminal and the comment show the matrix of the cell to ship', () => {
+  const run = runOf()
+  run.evals.set('demo', classified(absorbing, { prompts: ['a'] }))
+  const summary = analyzeRun(run)
+  expect(renderTerminal(summary, { width: 100, color: false })).toMatch(
+    /macro-F1 0\.556[^]*Expected +billing +refund +tech +Precision +Recall +F1 +Cases\n billing +· +10 +· +– +0\.00 +0\.00 +10\n/,
+  )
+  expect(renderMarkdown(summary, { short: true })).toContain('| refund | · | 10 | · | 0.50 | 1.00 | 0.67 | 10 |')
+})
+
+describe('a gate on macro-F1', () => {
+  const sides = (data = classified(absorbing)) => {
+    const a = { data, prompt: 'a', model: 'm', criterion: 'team', metric: 'macroF1' as const }
+    return { a, b: { ...a, prompt: 'b' } }
+  }
+
+  test('fails where the mean score would pass', () => {
+    const { a } = sides()
+    expect(scoreAtLeast({ ...a, metric: undefined }, 0.6).status).toBe('passed')
+    expect(scoreAtLeast(a, 0.6)).toMatchObject({
+      status: 'failed',
+      reason: expect.stringContaining('a (criterion "team", macro-F1) scores 0.556'),
+    })
+  })
+
+  test('compares prompts, and takes the other side as macro-F1 too', () => {
+    const { a, b } = sides()
+    expect(beats(b, { data: a.data, prompt: 'a', model: 'm' })).toMatchObject({
+      status: 'passed',
+      reason: expect.stringContaining('+0.444'),
+    })
+    expect(noWorseThan(a, b, { margin: 0.1 })).toMatchObject({ status: 'failed', negatable: true })
+  })
+
+  test('is undecided when errors could tip it', () => {
+    const reply = ({ prompt, row }: Place) => (prompt === 'b' && row < 6 ? 'error' : {})
+    expect(scoreAtLeast(sides(classified(absorbing, { reply })).b, 0.95).status).toBe('undecided')
+  })
+
+  test('finds the only classifier itself, and refuses a criterion that is none', () => {
+    const { b } = sides()
+    expect(scoreAtLeast({ ...b, criterion: undefined }, 1).status).toBe('passed')
+    expect(() => scoreAtLeast({ ...b, criterion: 'brief' }, 1)).toThrow('calls toMatchDecision once. These do: "team".')
   })
 })
 

@@ -14,7 +14,7 @@ describe('a verdict', () => {
     expect(verdict.reason).toMatch(/^b wins: \+1\.000/)
   })
 
-  test('cannot tell two leaders apart, and names who is behind, the cheapest of the rest and what it could detect', () => {
+  test('cannot tell two leaders apart, and names who is behind and the cheapest of the rest', () => {
     const costs = new Map([
       ['a', 0.003],
       ['b', 0.002],
@@ -26,9 +26,7 @@ describe('a verdict', () => {
       reply: ({ prompt }) => ({ costUsd: costs.get(prompt)! }),
     })
     expect(verdict).toMatchObject({ kind: 'cannot-tell', winner: null, behind: ['c'], cheapest: 'b' })
-    expect(verdict.reason).toBe(
-      'Cannot tell between a and b. Clearly behind: c. Cheapest of the rest: b. Smallest reliably detectable difference: 0.392.',
-    )
+    expect(verdict.reason).toBe('Cannot tell between a and b. Clearly behind: c.')
   })
 
   test('does not generalise from five cases, however many trials they have', () => {
@@ -111,8 +109,8 @@ test('all pairs are b − a, with Holm and with differences in tokens, cost and 
     ['b', 'c', -1],
   ])
   expect(comparisons[0]).toMatchObject({
-    p: 2 / 2 ** 7,
-    pAdjusted: 6 / 2 ** 7,
+    p: expect.closeTo(0.00064, 5),
+    pAdjusted: expect.closeTo(3 * 0.00064, 5),
     better: 'b',
     latencyMs: { mean: 50 },
     tokens: { mean: 0 },

@@ -1,7 +1,6 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { signTest } from '../../src/stats/binomial.js'
-import { signFlip } from '../../src/stats/compare.js'
 import { regression } from '../../src/stats/index.js'
 import { mean, sum } from '../../src/stats/moments.js'
 import { randomStream, uniform } from '../../src/stats/random.js'
@@ -49,7 +48,9 @@ test('small tests equal a count of every shuffle', () => {
 
 describe('sampled tests', () => {
   test.each([1030, 1080, 1150])('resolve the p of %i wins in 2,000, however small', (wins) => {
-    const ratio = signFlip([...repeat(2000 - wins, -1), ...repeat(wins, 1)], 3) / signTest(wins, 2000 - wins)
+    const scores = [...repeat(2000 - wins, 0), ...repeat(wins, 1)]
+    const [a, b] = [scores.map((score) => [1 - score]), scores.map((score) => [score])]
+    const ratio = withinCase([{ a, b }], { seed: 3 }).p / signTest(wins, 2000 - wins)
     expect(Math.abs(ratio - 1)).toBeLessThan(0.2)
   })
 

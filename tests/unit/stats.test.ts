@@ -1,6 +1,8 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { signTest } from '../../src/stats/binomial.js'
+import { gapOf } from '../../src/stats/gap.js'
+import { upperT } from '../../src/stats/student.js'
 import { holm } from '../../src/stats/holm.js'
 import * as stats from '../../src/stats/index.js'
 import { kappa } from '../../src/stats/kappa.js'
@@ -83,7 +85,7 @@ describe('the public functions', () => {
     forAllSides((a, b) => {
       const [forward, back] = [compare(a, b), compare(b, a)]
       fc.pre(Math.abs(forward.diff.mean) > 1e-9)
-      expect(back.p).toBe(forward.p)
+      expect(back.p).toBeCloseTo(forward.p, 9)
       expect(back.diff.low).toBeCloseTo(-forward.diff.high, 9)
     })
   })
@@ -123,9 +125,45 @@ describe('intervals', () => {
   })
 })
 
-test('five cases cannot give a winner, and six can', () => {
-  const p = (cases: number): number => compare(repeat(cases, [0]), repeat(cases, [1])).p
-  expect([p(5), p(6)]).toEqual([2 / 32, 2 / 64])
+describe('the pair rule', () => {
+  const sidesOf = (gaps: number[]) =>
+    [gaps.map((gap) => [Math.max(0, -gap)]), gaps.map((gap) => [Math.max(0, gap)])] as const
+
+  test.each([
+    [repeat(6, 0.5), 0.0942, 0.2578, 0.7422, 0.0032],
+    [repeat(20, 0), 0.0513, -0.1074, 0.1074, 1],
+    [[...repeat(5, 1), ...repeat(15, 0)], 0.1118, 0.016, 0.484, 0.0375],
+    [[0.1, 0.2, -0.1, 0, 0.05, 0.3, 0.15, 0], 0.0582, -0.05, 0.225, 0.1761],
+  ])('gives the reference values %#', (gaps, se, low, high, p) => {
+    const found = compare(...sidesOf(gaps))
+    expect(gapOf(gaps).se).toBeCloseTo(se, 4)
+    expect(found.p).toBeCloseTo(p, 4)
+    expect(found.diff).toMatchObject({ low: expect.closeTo(low, 3), high: expect.closeTo(high, 3) })
+    expect(found.mde).toBeCloseTo(0.75 * (high - low), 2)
+  })
+
+  test('in its strict form allows for a whole case that breaks', () => {
+    const sides = sidesOf(repeat(20, 0.05))
+    expect(compare(...sides).diff.low).toBeGreaterThan(0)
+    expect(compare(...sides, { strict: true }).diff.low).toBeCloseTo(0.05 - 0.1074, 4)
+  })
+
+  test('fires exactly when the interval leaves out zero, and never on five cases', () => {
+    forAllSides((a, b) => {
+      const { diff, p } = compare(a, b)
+      expect(p < 0.05).toBe(diff.low > 0 || diff.high < 0)
+    })
+    expect(compare(...sidesOf(repeat(5, 1)))).toMatchObject({ diff: { low: 0 }, p: 2 / 32 })
+    expect(compare([[0]], [[1]])).toEqual({ diff: { mean: 1, low: -1, high: 1 }, p: 1, mde: 1 })
+  })
+
+  test.each([
+    [0.025, 1, 12.7062],
+    [0.0005, 9, 4.7809],
+    [0.025, 100_000, 1.96],
+  ])('has the t of the tables for a tail of %f on %i degrees', (tail, freedom, t) => {
+    expect(upperT(tail, freedom)).toBeCloseTo(t, 3)
+  })
 })
 
 describe('the detectable drop', () => {

@@ -40,7 +40,7 @@ describe('the report', () => {
     run.evals.get('demo')!.plan.models[0]!.simulated = true
     const report = renderTerminal(analyzeRun(run), WIDE)
     expect(report).toMatch(
-      /m \(simulated\) +score +95% interval .* errors +tokens +latency +cost\n ★ b +1\.000 +\[0\.8\d\d, 1\.000\] .* 0 +100 +200 ms +\$0\.0200\n/,
+      /m \(simulated\) +score +95% interval .* errors +tokens +latency +cost\n ► b +1\.000 +\[0\.8\d\d, 1\.000\] .* 0 +100 +200 ms +\$0\.0200\n/,
     )
     expect(report).toContain('→ b wins: +0.600')
     expect(report).toContain('✗ Gate "good enough" failed: a scores too little.')

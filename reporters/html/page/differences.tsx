@@ -1,11 +1,14 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import type { Comparison } from '../../../src/analysis/summary.js'
+import type { EvalSummary, Pair } from '../../../src/analysis/summary.js'
 import { formatP } from '../../../src/analysis/wording.js'
+import { groupBy } from '../../../src/core/collections.js'
+import { CAPTIONS } from '../../view/captions.js'
 import type { EvalView } from '../data.js'
 import { Forest, type ForestRow } from './forest.js'
 import { Figure, ModelName, Select } from './parts.js'
 
+const CAPTION = `${CAPTIONS.pairs} A solid dot is a clear difference.`
 const CHOICES = ['Each prompt against the leader', 'All pairs']
 
 export function Differences({ view: { summary } }: { view: EvalView }): VNode {
@@ -20,10 +23,7 @@ export function Differences({ view: { summary } }: { view: EvalView }): VNode {
     }
   })
   return (
-    <Figure
-      title="Paired differences"
-      caption="The first prompt less the second, case by case. Left of zero, the first is worse. A solid dot holds up after Holm’s correction for the number of pairs."
-    >
+    <Figure title="Paired differences" caption={CAPTION}>
       {hasChoice && (
         <div class="controls">
           <Select
@@ -34,12 +34,22 @@ export function Differences({ view: { summary } }: { view: EvalView }): VNode {
           />
         </div>
       )}
-      <Forest groups={groups.filter(({ rows }) => rows.length > 0)} titles={['Difference', 'Holm p']} isDifference />
+      <Forest groups={groups.filter(({ rows }) => rows.length > 0)} titles={['Difference', 'p']} isDifference />
     </Figure>
   )
 }
 
-type Pair = Pick<Comparison, 'a' | 'b' | 'diff' | 'pAdjusted' | 'better'>
+export function ModelDifferences({ summary }: { summary: EvalSummary }): VNode {
+  const groups = [...groupBy(summary.modelComparisons, ({ prompt }) => prompt)].map(([prompt, pairs]) => ({
+    title: <bdi>{prompt}</bdi>,
+    rows: pairs.map(differenceRow),
+  }))
+  return (
+    <Figure title="Models, prompt by prompt" caption={CAPTION}>
+      <Forest groups={groups} titles={['Difference', 'p']} isDifference />
+    </Figure>
+  )
+}
 
 /** The pairs that hold `reference`, each turned so that it is the one taken away. */
 function against(reference: string, pairs: Pair[]): Pair[] {
@@ -52,12 +62,17 @@ function against(reference: string, pairs: Pair[]): Pair[] {
   return turned.filter(({ a }) => a === reference).sort((x, y) => y.diff.mean - x.diff.mean)
 }
 
-function differenceRow({ a, b, diff, pAdjusted, better }: Pair): ForestRow {
+function differenceRow({ a, b, diff, p, better, note }: Pair): ForestRow {
   return {
     name: `${b} − ${a}`,
     interval: diff,
     tone: better === null ? 'faint' : 'plain',
-    extra: formatP(pAdjusted),
-    finding: better === null ? 'cannot tell' : <strong>{better === b ? 'better' : 'worse'}</strong>,
+    extra: formatP(p),
+    finding: (
+      <>
+        {better === null ? 'cannot tell' : <strong>{better === b ? 'better' : 'worse'}</strong>}
+        {note && <div>{note}</div>}
+      </>
+    ),
   }
 }

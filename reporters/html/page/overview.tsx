@@ -3,6 +3,7 @@ import type { EvalSummary, Verdict } from '../../../src/analysis/summary.js'
 import { counted } from '../../../src/analysis/wording.js'
 import { STATUS_TITLES, verdictTitle } from '../../view/captions.js'
 import type { Finding } from '../../view/findings.js'
+import { contestedVerdicts, onTheModel, recommendationParts, remarks } from '../../view/verdicts.js'
 import type { EvalView, ReportData } from '../data.js'
 import { ModelName, Tag, useMore, visible } from './parts.js'
 
@@ -60,11 +61,8 @@ export function Overview({ report, view }: { report: ReportData; view: EvalView 
         </div>
       )}
       <div class="verdicts">
-        {summary.verdicts.map((verdict) => (
-          <VerdictCard summary={summary} verdict={verdict} />
-        ))}
+        <Conclusion summary={summary} />
       </div>
-      {summary.acrossModels && <p class="remark">{summary.acrossModels.reason}</p>}
       <div class="checks">
         <Findings
           title={gates.some(isFailed) ? 'Other gates' : 'Gates'}
@@ -73,6 +71,35 @@ export function Overview({ report, view }: { report: ReportData; view: EvalView 
         <Findings title="Caveats" findings={caveats} />
       </div>
     </section>
+  )
+}
+
+/** One card, if there is something to recommend, so that the page has one conclusion. */
+function Conclusion({ summary }: { summary: EvalSummary }): VNode {
+  const { recommendation } = summary
+  const parts = recommendationParts(summary)
+  const others = remarks(summary, false).map((text) => <p class="remark quiet">{text}</p>)
+  if (!recommendation || !parts) {
+    return (
+      <>
+        {summary.verdicts.map((verdict) => (
+          <VerdictCard summary={summary} verdict={verdict} />
+        ))}
+        {others}
+      </>
+    )
+  }
+  return (
+    <article class={recommendation.kind === 'unsettled' ? 'verdict' : 'verdict won'}>
+      <ModelName summary={summary} model={recommendation.model} />{' '}
+      {recommendation.kind === 'winner' && <Tag tone="strong">winner</Tag>}
+      <h2>{parts.title}</h2>
+      <p>{parts.text.replace(/^it/, 'It')}</p>
+      {contestedVerdicts(summary).map(({ model, reason }) => (
+        <p class="remark quiet">{onTheModel(summary, model, reason)}</p>
+      ))}
+      {others}
+    </article>
   )
 }
 

@@ -2,8 +2,9 @@ import type { VNode } from 'preact'
 import type { CellSummary, EvalSummary, Regression, Verdict } from '../../../src/analysis/summary.js'
 import { counted, formatCount, formatScore, UNKNOWN } from '../../../src/analysis/wording.js'
 import { changeTitle } from '../../view/baseline.js'
+import { describeLook, isRecommended } from '../../view/verdicts.js'
 import type { EvalView } from '../data.js'
-import { Differences } from './differences.js'
+import { Differences, ModelDifferences } from './differences.js'
 import { Forest, type ForestRow } from './forest.js'
 import { Figure, ModelName, Tag } from './parts.js'
 
@@ -11,32 +12,39 @@ export function Scores({ view }: { view: EvalView }): VNode {
   const { summary } = view
   const groups = summary.verdicts.map((verdict) => ({
     title: <ModelName summary={summary} model={verdict.model} />,
-    rows: summary.cells.filter(({ model }) => model === verdict.model).map((cell) => scoreRow(cell, verdict)),
+    rows: summary.cells
+      .filter(({ model }) => model === verdict.model)
+      .map((cell) => scoreRow(cell, verdict, isRecommended(summary, cell))),
   }))
   return (
     <>
       <Figure
         title="Score of each prompt"
-        caption="The dot is the mean over cases and the line its 95% interval. A hollow dot is clearly behind the leader. Overlap is not a tie: see the paired differences."
+        caption="The dot is the mean over cases and the line its 95% interval. A hollow dot is clearly behind. Overlap is not a tie: see the paired differences."
       >
         <Forest groups={groups} titles={['Score', 'Trials']} />
       </Figure>
       {summary.comparisons.length > 0 && <Differences view={view} />}
+      {summary.modelComparisons.length > 0 && <ModelDifferences summary={summary} />}
       {summary.regressions.length > 0 && <BaselineChange summary={summary} />}
     </>
   )
 }
 
-function scoreRow({ prompt, score, trials, partial }: CellSummary, { winner, behind }: Verdict): ForestRow {
+function scoreRow(
+  { prompt, score, trials, partial, dropped }: CellSummary,
+  { winner, behind }: Verdict,
+  isChoice: boolean,
+): ForestRow {
   return {
     name: prompt,
     interval: score,
-    tone: prompt === winner ? 'strong' : behind.includes(prompt) ? 'faint' : 'plain',
+    tone: isChoice || prompt === winner ? 'strong' : dropped || behind.includes(prompt) ? 'faint' : 'plain',
     extra: formatCount(trials.scored + trials.awaitingLabels),
     finding: (
       <>
-        {prompt === winner && <Tag tone="strong">winner</Tag>}
-        {behind.includes(prompt) && 'behind '}
+        {(isChoice || prompt === winner) && <Tag tone="strong">{isChoice ? 'recommended' : 'winner'}</Tag>}
+        {dropped ? `dropped after ${describeLook(dropped)} ` : behind.includes(prompt) && 'behind '}
         {partial && <Tag tone="warning">partial</Tag>}
         {trials.errors > 0 && <Tag tone="warning">{counted(trials.errors, 'error')}</Tag>}
       </>

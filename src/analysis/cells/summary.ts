@@ -22,6 +22,8 @@ export interface CellSummary {
   simulated: boolean
   /** Its prompt was made to test something, and is in no comparison or verdict. */
   isVariant?: true
+  /** A race dropped it after this look. Its score is of fewer trials, and tends to be too low. */
+  dropped?: { cases: number; trials: number }
   /** The score lacks some criteria: their judge was off, or they wait for labels. */
   partial: boolean
   /** Alike errors together, the most frequent first. */

@@ -29,7 +29,10 @@ export function decideAb(plan: EvalPlan, cells: AnalyzedCell[], general: Finding
     const contenders = [...verdict.contenders, ...verdict.behind]
     return { ...verdict, kind: 'cannot-tell', winner: null, contenders, behind: [], deterministic: null, reason }
   })
-  const comparisons = general.comparisons.map((one) => (draws.get(one.model) ? { ...one, better: null } : one))
+  const comparisons = general.comparisons.map((one) => {
+    const note = identical ? 'they send the same requests' : 'one run a case cannot show so small a gap'
+    return draws.get(one.model) && one.better !== null ? { ...one, better: null, note } : one
+  })
   const edits = ab.edits.map(({ removed, added }, index) => ({ number: index + 1, removed, added }))
 
   const results = verdicts.map((verdict): AbResult => {

@@ -1,4 +1,12 @@
 export { costAtMost, respondsWithin, scoreAtLeast } from './limits.js'
 export { beats, noWorseThan, preferredTo } from './paired.js'
 export type { GateResult } from './result.js'
-export { checkSelection, resultsOf, scoreExtremes, whyUndecided, type Results, type Selection } from './selection.js'
+export {
+  checkSelection,
+  resultsOf,
+  scoreExtremes,
+  whyCutShort,
+  whyUndecided,
+  type Results,
+  type Selection,
+} from './selection.js'

@@ -1,4 +1,3 @@
-import { interval } from '../../stats/interval.js'
 import { hasValues } from '../../stats/matrix.js'
 import { percentile as percentileOf } from '../../stats/percentile.js'
 import { sumOf } from '../../core/collections.js'
@@ -14,7 +13,7 @@ import {
 } from './result.js'
 import { latenciesOf, measuresOf, repliesOf } from '../cells/measures.js'
 import { ROUNDING } from '../cells/sample.js'
-import type { Matrix } from '../../stats/matrix.js'
+import type { Rows } from '../../stats/matrix.js'
 import { select, type Selection } from './selection.js'
 import { formatCost, formatInterval, formatLatency, sentences } from '../wording.js'
 
@@ -29,10 +28,10 @@ export function scoreAtLeast(
   return onWholeData(
     selection.data,
     () => [select(selection)],
-    ({ name, cell, sample }) => {
+    ({ name, cell, sample, statistic }) => {
       if (!hasValues(sample.scores)) return undecided(`No reply of ${name} has a score.`)
-      const decide = (scores: Matrix): GateResult => {
-        const score = interval(scores, { seed: selection.data.plan.seed })
+      const decide = (scores: Rows<unknown>): GateResult => {
+        const score = statistic.interval(scores)
         const says = (finding: string): string =>
           sentences(`${name} scores ${formatInterval(score)}, ${finding}.`, cell.partial && 'The scores are partial.')
         if (score[on] >= least - ROUNDING)

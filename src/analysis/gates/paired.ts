@@ -1,59 +1,53 @@
 import { UserError } from '../../core/errors.js'
-import { bootstrap } from '../../stats/bootstrap.js'
-import { compare, type Comparison } from '../../stats/compare.js'
-import { countPaired, differences, pairCases } from '../../stats/matrix.js'
+import { FEWEST_CASES, type Gap, gapInterval, gapOf, reachOf } from '../../stats/gap.js'
+import { countPaired, type Rows } from '../../stats/matrix.js'
+import { variance } from '../../stats/moments.js'
+import { casesToSettle } from '../../stats/settle.js'
 import type { EvalPlan, PlannedPair } from '../../core/plan.js'
 import { checkNumber, decided, despiteErrors, onWholeData, undecided, unproven, type GateResult } from './result.js'
 import { choiceSample, countChoices, duelOf, whyUnjudged } from '../judges/pairwise.js'
-import { extremes, FEWEST_CASES, LEVEL, ROUNDING, type Sample } from '../cells/sample.js'
-import type { Matrix } from '../../stats/matrix.js'
+import { extremes, ROUNDING, type Sample } from '../cells/sample.js'
 import { selectBoth, type Selected, type Selection } from './selection.js'
-import { counted, formatCount, formatDifference, formatPercent, formatScore, phraseP, sentences } from '../wording.js'
+import { meanScore, type Statistic } from './statistics.js'
+import { counted, formatCount, formatDifference, sentences } from '../wording.js'
 
 const MOST_CASES = 100_000
 
-/** The pair rule: better on cases like these, at p ≤ 0.05. */
+/** The pair rule: better on cases like these. */
 export function beats(selection: Selection, other: Selection): GateResult {
   return onWholeData(
     selection.data,
     () => selectBoth(selection, other),
-    (own, rival) => {
-      const cases = countPaired(own.sample.scores, rival.sample.scores)
-      return decidePaired(own, rival, selection.data.plan.seed, ({ diff, p, mde }) => {
-        const found = `${formatDifference(diff)} (${phraseP(p)})`
-        if (p <= LEVEL)
-          return decided(diff.mean > 0, `${own.name} ${diff.mean > 0 ? 'beats' : 'loses to'} ${rival.name}: ${found}.`)
-        return unproven(
-          `Cannot tell whether ${own.name} beats ${rival.name}: ${found}. ${reach(cases, formatScore(mde))}`,
-        )
-      })
-    },
+    (own, rival) =>
+      decidePaired(own, rival, (differences) => {
+        const gap = gapOf(differences)
+        const found = formatDifference(gapInterval(gap))
+        if (!isProven(gap))
+          return unproven(`Cannot tell whether ${own.name} beats ${rival.name}: ${found}. ${wordMore(gap)}`)
+        return decided(gap.mean > 0, `${own.name} ${gap.mean > 0 ? 'beats' : 'loses to'} ${rival.name}: ${found}.`)
+      }),
   )
 }
 
-/** Passes when the whole interval of the difference is at or above −margin. */
+/** Passes when the whole strict interval of the difference is at or above −margin. */
 export function noWorseThan(selection: Selection, other: Selection, options: { margin: number }): GateResult {
   const margin = options?.margin
   checkNumber('`margin`', margin, 1)
-  const { seed } = selection.data.plan
   return onWholeData(
     selection.data,
     () => selectBoth(selection, other),
-    (own, rival) => {
-      const result = decidePaired(own, rival, seed, ({ diff }) => {
-        const found = `the difference is ${formatDifference(diff)}`
+    (own, rival) =>
+      decidePaired(own, rival, (differences) => {
+        const gap = gapOf(differences, true)
+        const diff = gapInterval(gap)
+        const found = `the difference is ${formatDifference(diff)}.`
         if (diff.low >= -margin - ROUNDING)
-          return decided(true, `${own.name} is no worse than ${rival.name}, within ${margin}: ${found}.`)
+          return decided(true, `${own.name} is no worse than ${rival.name}, within ${margin}: ${found}`)
+        const needed = wordCasesNeeded(gap, variance(differences), margin)
         if (diff.high < -margin)
-          return decided(false, `${own.name} is worse than ${rival.name} by more than ${margin}: ${found}.`)
-        return unproven(`Cannot tell whether ${own.name} is within ${margin} of ${rival.name}: ${found}.`)
-      })
-      if (result.status !== 'failed') return result
-      return {
-        ...result,
-        reason: sentences(result.reason, wordCasesNeeded(own.sample.scores, rival.sample.scores, margin, seed)),
-      }
-    },
+          return decided(false, `${own.name} is worse than ${rival.name} by more than ${margin}: ${found} ${needed}`)
+        return unproven(`Cannot tell whether ${own.name} is within ${margin} of ${rival.name}: ${found} ${needed}`)
+      }),
   )
 }
 
@@ -80,63 +74,62 @@ export function preferredTo(selection: Selection, other: Selection, { judge }: {
       if (cases === 0) return undecided(`The judge ${pair.judge} gave no usable verdict.`)
       const [won, lost] = isA ? [counts.aWins, counts.bWins] : [counts.bWins, counts.aWins]
       const tally = `${own.name} won ${formatCount(won)}, tied ${formatCount(counts.ties)} and lost ${formatCount(lost)}`
-      return atEveryExtreme(wins, losses, wins.errors, data.plan.seed, ({ diff, p, mde }) => {
-        const found = `${tally} (${phraseP(p)})`
-        const [ahead, behind] = diff.mean > 0 ? [own, rival] : [rival, own]
-        if (p <= LEVEL)
-          return decided(diff.mean > 0, `The judge ${pair.judge} prefers ${ahead.name} to ${behind.name}: ${found}.`)
+      return atEveryExtreme(wins, losses, wins.errors, meanScore(data.plan.seed), (differences) => {
+        const gap = gapOf(differences)
+        const [ahead, behind] = gap.mean > 0 ? [own, rival] : [rival, own]
+        if (isProven(gap))
+          return decided(gap.mean > 0, `The judge ${pair.judge} prefers ${ahead.name} to ${behind.name}: ${tally}.`)
         return unproven(
-          `Cannot tell whether the judge ${pair.judge} prefers ${own.name} to ${rival.name}: ${found}. ${reach(cases, formatPercent(mde))}`,
+          `Cannot tell whether the judge ${pair.judge} prefers ${own.name} to ${rival.name}: ${tally}. ${wordMore(gap)}`,
         )
       })
     },
   )
 }
 
-type Decide = (ownLessRival: Comparison) => GateResult
+type Decide = (ownLessRival: number[]) => GateResult
 
-function decidePaired(own: Selected, rival: Selected, seed: number, decide: Decide): GateResult {
+function decidePaired(own: Selected, rival: Selected, decide: Decide): GateResult {
   if (countPaired(own.sample.scores, rival.sample.scores) === 0) {
     return undecided(`No case has a score for both ${own.name} and ${rival.name}.`)
   }
-  const result = atEveryExtreme(own.sample, rival.sample, own.sample.errors + rival.sample.errors, seed, decide)
+  const errors = own.sample.errors + rival.sample.errors
+  const result = atEveryExtreme(own.sample, rival.sample, errors, own.statistic, decide)
   return {
     ...result,
     reason: sentences(result.reason, (own.cell.partial || rival.cell.partial) && 'The scores are partial.'),
   }
 }
 
-function atEveryExtreme(own: Sample, rival: Sample, errors: number, seed: number, decide: Decide): GateResult {
-  const on = ([mine, theirs]: [Matrix, Matrix]): GateResult => decide(compare(theirs, mine, { seed }))
+function atEveryExtreme<Value>(
+  own: Sample<Value>,
+  rival: Sample<Value>,
+  errors: number,
+  statistic: Statistic<Value>,
+  decide: Decide,
+): GateResult {
+  const on = ([mine, theirs]: [Rows<Value>, Rows<Value>]): GateResult => decide(statistic.differences(theirs, mine))
   return despiteErrors(on([own.scores, rival.scores]), extremes(own, rival).map(on), errors)
 }
 
-function reach(cases: number, mde: string): string {
-  return cases < FEWEST_CASES
-    ? `It takes at least ${FEWEST_CASES} cases, not ${cases}.`
-    : `The smallest difference that ${counted(cases, 'case')} could show is about ${mde}.`
+function isProven(gap: Gap): boolean {
+  return Math.abs(gap.mean) > reachOf(gap)
 }
 
-/** Stretches the observed differences over more and more cases, until their interval clears the margin. */
-function wordCasesNeeded(own: Matrix, rival: Matrix, margin: number, seed: number): string {
-  const gaps = differences(pairCases(rival, own))
-  const clears = (cases: number): boolean => {
-    const stretched = Array.from(
-      { length: cases },
-      (_, index) => gaps[Math.floor(((index + 0.5) * gaps.length) / cases)]!,
-    )
-    return bootstrap(stretched, 'difference', seed).interval.low >= -margin
+function wordMore(gap: Gap): string {
+  return gap.cases < FEWEST_CASES
+    ? `It takes at least ${FEWEST_CASES} cases, not ${gap.cases}.`
+    : `About ${counted(casesToSettle(gap), 'case')} in all would settle it.`
+}
+
+/** Keeps the mean and the spread of the differences, and adds cases until the strict interval clears the margin. */
+function wordCasesNeeded({ mean, cases }: Gap, spread: number, margin: number): string {
+  for (let more = cases + 1; more <= MOST_CASES; more = Math.ceil(1.02 * more)) {
+    const se = Math.sqrt((spread * (more - 1) + 1) / (more * (more - 1)))
+    if (mean - reachOf({ mean, se, cases: more }) >= -margin)
+      return `With scores like these, this margin needs about ${counted(more, 'case')}, not ${formatCount(cases)}.`
   }
-  let [few, enough] = [gaps.length, 2 * gaps.length]
-  for (; !clears(enough); [few, enough] = [enough, 2 * enough]) {
-    if (enough > MOST_CASES) return 'At this difference, no practical number of cases would meet the margin.'
-  }
-  while (enough - few > Math.max(1, few / 50)) {
-    const middle = Math.floor((few + enough) / 2)
-    if (clears(middle)) enough = middle
-    else few = middle
-  }
-  return `With scores like these, this margin needs about ${counted(enough, 'case')}, not ${formatCount(gaps.length)}.`
+  return 'At this difference, no practical number of cases would meet the margin.'
 }
 
 function findPair({ pairs }: EvalPlan, own: Selection, other: Selection, judge: string | undefined): PlannedPair {

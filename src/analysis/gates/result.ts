@@ -2,7 +2,7 @@ import { UserError } from '../../core/errors.js'
 import type { Decision } from '../../core/records.js'
 import type { EvalData } from '../../core/run-data.js'
 import { countTrials, whyNoGate } from '../cells/completeness.js'
-import type { Selected } from './selection.js'
+import { type Selected, whyCutShort } from './selection.js'
 import { counted } from '../wording.js'
 
 export interface GateResult {
@@ -30,17 +30,21 @@ export function undecided(reason: string): GateResult {
  * because it may have removed the very prompt or tag that the gate names.
  */
 export function onWholeData<Sides extends Selected[]>(
-  { plan }: EvalData,
+  data: EvalData,
   selectSides: () => [...Sides],
   decide: (...sides: Sides) => GateResult,
 ): GateResult {
+  const { plan } = data
   const narrowed = whyNoGate(plan, [])
   if (narrowed !== null) return undecided(narrowed)
   const sides = selectSides()
-  const incomplete = whyNoGate(
-    plan,
-    sides.map(({ cell }) => countTrials(cell)),
-  )
+  const incomplete =
+    whyNoGate(
+      plan,
+      sides.map(({ cell }) => countTrials(cell)),
+    ) ??
+    sides.map(({ cell }) => whyCutShort({ data, ...cell })).find(Boolean) ??
+    null
   return incomplete === null ? decide(...sides) : undecided(incomplete)
 }
 

@@ -4,10 +4,12 @@ import type { EvalData } from '../../core/run-data.js'
 import { sortedUnique } from '../../core/collections.js'
 import { countTrials, whyNoGate } from '../cells/completeness.js'
 import { measuresOf, repliesOf, type Measures } from '../cells/measures.js'
-import { intervalOf, sampleOf, type Sample } from '../cells/sample.js'
+import type { Sample } from '../cells/sample.js'
 import { scoreCell, type CaseScores, type CellScores } from '../cells/scores.js'
 import type { TrialCounts } from '../summary.js'
-import type { Interval } from '../../stats/matrix.js'
+import { hasValues, type Interval } from '../../stats/matrix.js'
+import { isWhole } from '../verdicts/entrants.js'
+import { asClassifier, asScores, type Statistic } from './statistics.js'
 
 /** A prompt's results on a model, or the part of them under a criterion, a tag or a category. */
 export interface Selection {
@@ -17,6 +19,8 @@ export interface Selection {
   criterion?: string
   tag?: string
   category?: string
+  /** In place of the mean score. */
+  metric?: 'macroF1'
 }
 
 /** The numbers of a selection, for a gate's own assertions. */
@@ -32,19 +36,20 @@ export interface Selected {
   cell: CellScores
   includes(this: void, testCase: PlannedCase): boolean
   rows: CaseScores[]
-  sample: Sample
+  sample: Sample<unknown>
+  statistic: Statistic
 }
 
 /** The score with errors counted as 0 and as 1, or `null` if the selection has none. */
 export function scoreExtremes(selection: Selection): (Interval | null)[] | null {
-  const { errors, worst, best } = select(selection).sample
-  return errors > 0 ? [worst, best].map((scores) => intervalOf(scores, selection.data.plan.seed)) : null
+  const { sample, statistic } = select(selection)
+  return sample.errors > 0 ? [sample.worst, sample.best].map((rows) => statistic.interval(rows)) : null
 }
 
 export function resultsOf(selection: Selection): Results {
-  const { cell, rows, sample } = select(selection)
+  const { cell, rows, sample, statistic } = select(selection)
   return {
-    score: intervalOf(sample.scores, selection.data.plan.seed),
+    score: hasValues(sample.scores) ? statistic.interval(sample.scores) : null,
     trials: countTrials({ ...cell, cases: rows }),
     ...measuresOf(repliesOf(rows)),
   }
@@ -56,6 +61,14 @@ export function whyUndecided(data: EvalData, model?: string): string | null {
   const models = plan.models.filter(({ name }) => model === undefined || name === model)
   const cells = models.flatMap(({ name }) => plan.prompts.flatMap((prompt) => scoreCell(data, prompt.name, name) ?? []))
   return whyNoGate(plan, cells.map(countTrials))
+}
+
+/** A race measures in full what it sees a gate read, but a gate may be newer than the run that is graded again. */
+export function whyCutShort({ data, prompt, model }: Omit<Selection, 'criterion'>): string | null {
+  const cell = data.rounds.some(({ look }) => look) && scoreCell(data, prompt, model)
+  return cell && !isWhole(data.plan, cell)
+    ? `\`stopEarly\` gave ${prompt} on ${model} only some of its trials. Start a new run: cached replies cost nothing.`
+    : null
 }
 
 /** Throws for a name that the eval does not have, since a gate on nothing would check nothing. */
@@ -74,19 +87,20 @@ export function checkSelection({ data: { plan }, prompt, model, criterion, tag, 
 
 export function select(selection: Selection, { withModel = false }: { withModel?: boolean } = {}): Selected {
   checkSelection(selection)
-  const { data, prompt, model, criterion, tag, category } = selection
+  const { data, prompt, model, criterion, tag, category, metric } = selection
   const cell = scoreCell(data, prompt, model)!
   const includes = (testCase: PlannedCase): boolean =>
     (tag === undefined || testCase.tags.includes(tag)) && (category === undefined || testCase.category === category)
   const parts = Object.entries({ criterion, tag, category }).flatMap(([kind, name]) =>
     name === undefined ? [] : `${kind} "${name}"`,
   )
+  if (metric) parts.push('macro-F1')
   return {
     name: `${prompt}${withModel ? ` on ${model}` : ''}${parts.length > 0 ? ` (${parts.join(', ')})` : ''}`,
     cell,
     includes,
     rows: cell.cases.filter((row) => includes(row.case)),
-    sample: sampleOf(cell, { criteria: criterion === undefined ? undefined : [criterion], cases: includes }),
+    ...(metric ? asClassifier : asScores)(data, cell, criterion, includes),
   }
 }
 
@@ -97,9 +111,15 @@ export function selectBoth(own: Selection, other: Selection): [own: Selected, ot
       `A gate compares results within one eval, but these are of "${own.data.plan.name}" and "${other.data.plan.name}".`,
     )
   }
-  const narrowedLike = (side: Selection, { criterion, tag, category }: Selection): Selected =>
+  const narrowedLike = (side: Selection, { criterion, tag, category, metric }: Selection): Selected =>
     select(
-      { ...side, criterion: side.criterion ?? criterion, tag: side.tag ?? tag, category: side.category ?? category },
+      {
+        ...side,
+        criterion: side.criterion ?? criterion,
+        tag: side.tag ?? tag,
+        category: side.category ?? category,
+        metric: side.metric ?? metric,
+      },
       { withModel: own.model !== other.model },
     )
   return [narrowedLike(own, other), narrowedLike(other, own)]

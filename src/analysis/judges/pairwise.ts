@@ -7,7 +7,7 @@ import { countTrials, whyIncomplete } from '../cells/completeness.js'
 import { intervalOf, LEVEL, sampleFrom, survivesErrors, type Sample } from '../cells/sample.js'
 import { findCell, type CellScores, type EvalScores } from '../cells/scores.js'
 import type { PairwiseResult } from '../summary.js'
-import { counted, formatDifference, formatPercent, formatRange, phraseP } from '../wording.js'
+import { counted, formatDifference, formatPercent, formatRange } from '../wording.js'
 
 type Choice = 'a' | 'b' | 'tie' | 'error' | 'missing'
 
@@ -71,7 +71,7 @@ export function summarizeDuel(
   const { seed } = plan
   const counts = countChoices(choices)
   const [winsOfA, winsOfB] = [choiceSample(choices, 'a'), choiceSample(choices, 'b')]
-  const test = hasValues(winsOfA.scores) ? compare(winsOfA.scores, winsOfB.scores, { seed }) : null
+  const test = hasValues(winsOfA.scores) ? compare(winsOfA.scores, winsOfB.scores) : null
   const result = {
     judge,
     model: cells[0].model,
@@ -96,9 +96,8 @@ export function summarizeDuel(
   const isB = test.diff.mean > 0
   const [ahead, behind] = isB ? [b, a] : [a, b]
   const isSignificant = test.p <= LEVEL
-  const stands =
-    isSignificant && (isB ? survivesErrors(winsOfB, winsOfA, seed) : survivesErrors(winsOfA, winsOfB, seed))
-  const lead = `${b} less ${a}: ${formatDifference(test.diff, formatPercent)}, ${phraseP(test.p)}`
+  const stands = isSignificant && (isB ? survivesErrors(winsOfB, winsOfA) : survivesErrors(winsOfA, winsOfB))
+  const lead = `${b} less ${a}: ${formatDifference(test.diff, formatPercent)}`
   const reason = stands
     ? `${ahead} is preferred to ${behind} (win rate of ${lead}).`
     : isSignificant

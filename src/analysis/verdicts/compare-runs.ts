@@ -4,7 +4,7 @@ import { mean } from '../../stats/moments.js'
 import type { EvalData } from '../../core/run-data.js'
 import { countTrials } from '../cells/completeness.js'
 import { LEVEL, ROUNDING, sampleOf, survivesErrors, type Sample } from '../cells/sample.js'
-import { findCell, scoreEval, type CellScores, type EvalScores } from '../cells/scores.js'
+import { findCell, scoreEval, type CaseScores, type CellScores, type EvalScores } from '../cells/scores.js'
 import { type Matrix } from '../../stats/matrix.js'
 import type { Interval } from '../../stats/matrix.js'
 
@@ -52,19 +52,25 @@ export function compareEvals(before: EvalData, after: EvalData): EvalChange {
     const oldRow = oldRows.get(`${id}\0${hash}`)
     return oldRow === undefined ? [] : { id, oldRow, row }
   })
+  const wasRaced = [before, after].some(({ rounds }) => rounds.some(({ look }) => look))
   const ids = matches.map(({ id }) => id)
 
   const cells = now.cells.flatMap((cell) => {
     const old = findCell(was, cell.prompt, cell.model)
     if (!old) return []
-    const a = sampleOf({ ...old, cases: matches.map(({ oldRow }) => old.cases[oldRow]!) }, { criteria })
-    const b = sampleOf({ ...cell, cases: matches.map(({ row }) => cell.cases[row]!) }, { criteria })
+    const rows = matches.map(({ oldRow, row }) => [old.cases[oldRow]!, cell.cases[row]!])
+    const [a, b] = [0, 1].map((side) =>
+      sampleOf(
+        { ...(side === 0 ? old : cell), cases: rows.map((both) => (wasRaced ? sharedTrials(both) : both)[side]!) },
+        { criteria },
+      ),
+    ) as [Sample, Sample]
     if (countPaired(a.scores, b.scores) === 0) return []
     const simulated = [...before.plan.models, ...after.plan.models].some(
       (one) => one.name === cell.model && one.simulated,
     )
     const isWhole = [old, cell].every((one) => countTrials(one).notRun === 0)
-    return { prompt: cell.prompt, model: cell.model, simulated, ...changeOf(a, b, ids, after.plan.seed, isWhole) }
+    return { prompt: cell.prompt, model: cell.model, simulated, ...changeOf(a, b, ids, isWhole) }
   })
 
   const matched = new Set(ids)
@@ -83,6 +89,12 @@ export function compareEvals(before: EvalData, after: EvalData): EvalChange {
   }
 }
 
+/** Two races stop at different trials, which must not look like a change in a cell that nobody touched. */
+function sharedTrials(rows: CaseScores[]): CaseScores[] {
+  const count = Math.min(...rows.map(({ trials }) => trials.length))
+  return rows.map((row) => ({ ...row, trials: row.trials.slice(0, count) }))
+}
+
 function scoredCriteria({ plan, cells }: EvalScores): string[] {
   const isScored = (cell: CellScores, index: number): boolean =>
     cell.cases.some((row) => row.trials.some((trial) => trial.criteria[index]?.state === 'scored'))
@@ -93,19 +105,18 @@ function changeOf(
   a: Sample,
   b: Sample,
   ids: string[],
-  seed: number,
   isWhole: boolean,
 ): Omit<CellChange, 'prompt' | 'model' | 'simulated'> {
   const rows = ids
     .map((id, row) => ({ id, was: valuesOf(a.scores[row]!), now: valuesOf(b.scores[row]!) }))
     .filter(({ was, now }) => was.length > 0 && now.length > 0)
   const meanOf = (matrix: Matrix): number => mean(caseMeans(matrix))
-  const { diff, p } = compare(a.scores, b.scores, { seed })
+  const { diff, p } = compare(a.scores, b.scores)
   const [ahead, behind] = diff.mean > 0 ? [b, a] : [a, b]
 
   let verdict: CellChange['verdict'] = 'cannot-tell'
   if (rows.every(({ was, now }) => Math.abs(mean(now) - mean(was)) < ROUNDING)) verdict = 'unchanged'
-  else if (isWhole && p <= LEVEL && survivesErrors(ahead, behind, seed)) verdict = ahead === b ? 'better' : 'worse'
+  else if (isWhole && p <= LEVEL && survivesErrors(ahead, behind)) verdict = ahead === b ? 'better' : 'worse'
   return {
     cases: rows.length,
     before: meanOf(rows.map(({ was }) => was)),

@@ -1,59 +1,109 @@
 import { compare } from '../../stats/compare.js'
+import { FEWEST_CASES } from '../../stats/gap.js'
 import { holm } from '../../stats/holm.js'
-import { countPaired } from '../../stats/matrix.js'
+import { countPaired, type Matrix } from '../../stats/matrix.js'
 import { measureDifference } from '../../stats/measures.js'
 import { withinCase } from '../../stats/within-case.js'
 import type { EvalPlan } from '../../core/plan.js'
-import type { AnalyzedCell } from '../cells/cell.js'
-import { whyIncomplete } from '../cells/completeness.js'
-import { FEWEST_CASES, LEVEL, survivesErrors } from '../cells/sample.js'
+import { countTrials, whyIncomplete } from '../cells/completeness.js'
+import { LEVEL } from '../cells/sample.js'
 import { measureMatrix } from '../cells/scores.js'
-import { type Matrix } from '../../stats/matrix.js'
-import type { Comparison } from '../summary.js'
+import { burdenOf, type Entrant } from './entrants.js'
+import { Standings } from './standings.js'
+import type { Comparison, ModelComparison, Pair } from './summary.js'
+import { wordPair } from './wording.js'
 
-type MeasuredCell = AnalyzedCell & Record<'tokens' | 'costUsd' | 'latencyMs', Matrix>
+type Side = 'prompt' | 'model'
 
 /** Every pair of one model's cells that have a scored case in common. */
-export function compareCells(plan: EvalPlan, cells: readonly AnalyzedCell[]): Comparison[] {
+export function comparePrompts(plan: EvalPlan, cells: readonly Entrant[], standings: Standings): Comparison[] {
   const { seed } = plan
-  const measured = cells.length > 1 ? cells.map(withMeasures) : []
-  const pairs = measured
-    .flatMap((a, index) => measured.slice(index + 1).map((b) => ({ a, b })))
-    .map(({ a, b }) => ({ a, b, cases: countPaired(a.sample.scores, b.sample.scores) }))
-    .filter(({ cases }) => cases > 0)
-    .map((pair) => ({ ...pair, ...compare(pair.a.sample.scores, pair.b.sample.scores, { seed }) }))
-  const adjusted = holm(pairs.map(({ p }) => p))
-
-  return pairs.map(({ a, b, cases, diff, p, mde }, index) => {
-    const pAdjusted = adjusted[index]!
-    const [ahead, behind] = diff.mean > 0 ? [b, a] : [a, b]
-    const isClear =
-      pAdjusted <= LEVEL &&
-      whyIncomplete(plan, [a.summary.trials, b.summary.trials]) === null &&
-      survivesErrors(ahead.sample, behind.sample, seed)
+  const pairs = pairsOf(plan, cells, standings, 'prompt')
+  const adjusted = holm(pairs.map(({ pair }) => pair.p))
+  const measures = new Map(pairs.length > 0 ? cells.map((cell) => [cell, measuresOf(cell)]) : [])
+  return pairs.map(({ a, b, pair }, index) => {
+    const [from, to] = [measures.get(a)!, measures.get(b)!]
+    const contrast = { a: a.sample.scores, b: b.sample.scores }
     return {
-      model: a.summary.model,
-      a: a.summary.prompt,
-      b: b.summary.prompt,
-      diff,
-      p,
-      pAdjusted,
-      better: isClear ? ahead.summary.prompt : null,
-      mde,
-      cases,
-      tokens: measureDifference(a.tokens, b.tokens, { seed }),
-      costUsd: measureDifference(a.costUsd, b.costUsd, { seed }),
-      latencyMs: measureDifference(a.latencyMs, b.latencyMs, { seed }),
-      pOnTheseCases: cases < FEWEST_CASES ? withinCase([{ a: a.sample.scores, b: b.sample.scores }], { seed }).p : null,
+      model: a.model,
+      ...pair,
+      pAdjusted: adjusted[index]!,
+      tokens: measureDifference(from.tokens, to.tokens, { seed }),
+      costUsd: measureDifference(from.costUsd, to.costUsd, { seed }),
+      latencyMs: measureDifference(from.latencyMs, to.latencyMs, { seed }),
+      pOnTheseCases: pair.cases < FEWEST_CASES ? withinCase([contrast], { seed }).p : null,
     }
   })
 }
 
-function withMeasures(cell: AnalyzedCell): MeasuredCell {
+/** Every pair of models, prompt by prompt. */
+export function compareModels(plan: EvalPlan, entrants: readonly Entrant[], champion?: Entrant): ModelComparison[] {
+  return plan.prompts.flatMap(({ name: prompt }) => {
+    const cells = entrants.filter((one) => one.prompt === prompt)
+    if (cells.length < 2) return []
+    return pairsOf(plan, cells, new Standings(cells, champion), 'model').map(({ a, b, pair }) => ({
+      prompt,
+      ...pair,
+      reason: wordPair(pair, [a, b], burdenOf([a, b])),
+    }))
+  })
+}
+
+/** `nameOf` must tell the two apart. */
+export function pairOf(
+  [a, b]: [Entrant, Entrant],
+  standings: Standings,
+  nameOf: (entrant: Entrant) => string,
+  isComplete = true,
+): Pair {
+  const comparison = compare(a.sample.scores, b.sample.scores)
+  const better = isComplete ? (standings.isBetter(a, b) ? a : standings.isBetter(b, a) ? b : undefined) : undefined
+  const lead = comparison.diff.mean > 0 ? standings.lead(b, a) : standings.lead(a, b)
+  const seemsClear = comparison.p < LEVEL
+
+  let note: string | null = null
+  if (better && !seemsClear) note = 'the race dropped the other on earlier scores'
+  else if (seemsClear && !better) {
+    if (!isComplete) note = 'the scores are incomplete'
+    else if (lead.isDownToErrors) note = 'errors could explain it'
+    else if (a.stage) note = 'stopping early asks for more proof'
+    else
+      note =
+        standings.ranked.length > 3
+          ? `could be chance among ${standings.ranked.length} rivals`
+          : 'errors could explain it'
+  }
   return {
-    ...cell,
-    tokens: measureMatrix(cell.scores, (reply) => reply.usage?.totalTokens ?? null),
-    costUsd: measureMatrix(cell.scores, (reply) => reply.costUsd),
-    latencyMs: measureMatrix(cell.scores, (reply) => reply.latencyMs),
+    a: nameOf(a),
+    b: nameOf(b),
+    ...comparison,
+    better: better ? nameOf(better) : null,
+    note,
+    cases: countPaired(a.sample.scores, b.sample.scores),
+  }
+}
+
+function pairsOf(
+  plan: EvalPlan,
+  cells: readonly Entrant[],
+  standings: Standings,
+  side: Side,
+): { a: Entrant; b: Entrant; pair: Pair }[] {
+  const isComplete =
+    whyIncomplete(
+      plan,
+      cells.map(({ scores }) => countTrials(scores)),
+    ) === null
+  return cells
+    .flatMap((a, index) => cells.slice(index + 1).map((b) => ({ a, b })))
+    .filter(({ a, b }) => countPaired(a.sample.scores, b.sample.scores) > 0)
+    .map(({ a, b }) => ({ a, b, pair: pairOf([a, b], standings, (one) => one[side], isComplete) }))
+}
+
+function measuresOf({ scores }: Entrant): Record<'tokens' | 'costUsd' | 'latencyMs', Matrix> {
+  return {
+    tokens: measureMatrix(scores, (reply) => reply.usage?.totalTokens ?? null),
+    costUsd: measureMatrix(scores, (reply) => reply.costUsd),
+    latencyMs: measureMatrix(scores, (reply) => reply.latencyMs),
   }
 }

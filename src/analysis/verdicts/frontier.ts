@@ -1,7 +1,13 @@
 import { ROUNDING } from '../cells/sample.js'
 import type { AcrossModels, CellSummary, EvalSummary, Verdict } from '../summary.js'
-import { byScore } from './verdict.js'
 import { listed } from '../wording.js'
+
+/** Best first. Last come the cells that a race dropped, whose means are of fewer cases, and those without a score. */
+export function byScore(a: CellSummary, b: CellSummary): number {
+  const rank = ({ score, dropped }: CellSummary): number => (score ? score.mean - (dropped ? 2 : 0) : -3)
+  const gap = rank(b) - rank(a)
+  return Math.abs(gap) < ROUNDING ? 0 : gap
+}
 
 export function acrossModels(cells: readonly CellSummary[], verdicts: readonly Verdict[]): AcrossModels | null {
   const ranked = cells.filter((cell) => cell.score).sort(byScore)

@@ -1,104 +1,112 @@
-import { caseMeans } from '../../stats/matrix.js'
-import { mean } from '../../stats/moments.js'
 import type { EvalPlan, PlannedModel } from '../../core/plan.js'
-import type { AnalyzedCell } from '../cells/cell.js'
-import { whyIncomplete } from '../cells/completeness.js'
-import {
-  beatsOnTheseCases,
-  FEWEST_CASES,
-  LEVEL,
-  ROUNDING,
-  sampleOf,
-  surelyBeats,
-  survivesErrors,
-} from '../cells/sample.js'
-import type { CellSummary, Comparison, CriterionSummary, Verdict } from '../summary.js'
-import { wordVerdict, type Lead } from './wording.js'
+import { type Comparison, compare } from '../../stats/compare.js'
+import { FEWEST_CASES } from '../../stats/gap.js'
+import { countPaired } from '../../stats/matrix.js'
+import { countTrials, whyIncomplete } from '../cells/completeness.js'
+import { weightShares } from '../cells/criteria.js'
+import { beatsOnTheseCases, ROUNDING, sampleOf, surelyBeats } from '../cells/sample.js'
+import type { CriterionSummary, Verdict } from '../summary.js'
+import { counted, formatDifference, listed, sentences } from '../wording.js'
+import type { Entrant } from './entrants.js'
+import { Standings } from './standings.js'
 
 interface Contest {
   plan: EvalPlan
   model: PlannedModel
-  cells: readonly AnalyzedCell[]
-  comparisons: readonly Comparison[]
+  standings: Standings
   criteria: readonly CriterionSummary[]
 }
 
+type Facts = Omit<Verdict, 'model' | 'reason'>
+
 /** Which of one model's prompts is best, if the data can tell. */
 export function decideVerdict(contest: Contest): Verdict {
-  const { plan, model, cells, comparisons } = contest
-  const [first, ...rivals] = cells.toSorted((a, b) => byScore(a.summary, b.summary))
-  const leader = first?.summary.score ? first : undefined
-  const leads = leader ? rivals.map((rival) => leadOver(leader, rival, comparisons, plan.seed)) : []
-  const counts = cells.map(({ summary }) => summary.trials)
-  const undecided = whyIncomplete(plan, counts) ?? (leader ? null : 'No reply has a score.')
-  const cases = leader?.summary.cases.filter((one) => one.mean !== null).length ?? 0
+  const { plan, model, standings } = contest
+  const { ranked, leader } = standings
+  const rivals = ranked.slice(1)
+  const cases = countPaired(leader.sample.scores, leader.sample.scores)
+  const counts = ranked.map(({ scores }) => countTrials(scores))
+  const undecided = whyIncomplete(plan, counts) ?? (cases > 0 ? null : 'No reply has a score.')
+  const leadsHere = (rival: Entrant): boolean =>
+    surelyBeats(leader.sample, rival.sample, (own, other) => beatsOnTheseCases(own, other, plan.seed))
 
   let kind: Verdict['kind'] = 'cannot-tell'
-  if (!leader || undecided !== null) kind = 'undecided'
+  if (undecided !== null) kind = 'undecided'
   else if (rivals.length === 0) kind = 'single'
-  else if (leads.every((lead) => lead.stands)) kind = 'winner'
-  else if (cases < FEWEST_CASES) {
-    if (rivals.every((rival) => surelyBeats(leader.sample, rival.sample, plan.seed, beatsOnTheseCases)))
-      kind = 'these-cases'
-  }
+  else if (standings.winner) kind = 'winner'
+  else if (cases < FEWEST_CASES && rivals.every(leadsHere)) kind = 'these-cases'
 
-  const behind = kind === 'undecided' ? [] : leads.filter((lead) => lead.stands).map((lead) => lead.rival)
-  const contenders = (leader ? [leader, ...rivals] : [])
-    .map(({ summary }) => summary)
-    .filter(({ prompt }) => !behind.includes(prompt))
-  const winner = kind === 'winner' ? leader!.summary.prompt : null
-  const verdict = {
+  const behind = kind === 'undecided' ? [] : rivals.filter((rival) => standings.isBehind(rival))
+  const contenders = cases > 0 ? ranked.filter((one) => !behind.includes(one)) : []
+  const winner = kind === 'winner' ? leader.prompt : null
+  const lead = leadOver(leader, rivals[0])
+  const facts: Facts = {
+    winner,
     kind,
-    leader: leader?.summary.prompt ?? null,
+    leader: cases > 0 ? leader.prompt : null,
     contenders: contenders.map(({ prompt }) => prompt),
-    behind,
+    behind: behind.map(({ prompt }) => prompt),
     cheapest: kind === 'cannot-tell' ? cheapestOf(contenders) : null,
-    gap: leads[0]?.paired?.diff.mean ?? null,
-    mde: leads[0]?.paired?.mde ?? null,
+    gap: lead?.diff.mean ?? null,
+    mde: lead?.mde ?? null,
     cases,
     trials: model.trials,
-    partial: cells.some(({ summary }) => summary.partial),
+    partial: ranked.some(({ scores }) => scores.partial),
     deterministic: kind === 'undecided' || kind === 'single' ? null : deterministicVerdict(contest, winner),
   }
-  return { model: model.name, winner, reason: wordVerdict(verdict, leads, undecided), ...verdict }
+  const reason =
+    undecided === null
+      ? sentences(wordVerdict(facts, standings, lead), facts.partial && 'The scores are partial.')
+      : `No verdict. ${undecided}`
+  return { model: model.name, ...facts, reason }
 }
 
-/** Best first, and cells without a score last. */
-export function byScore(a: CellSummary, b: CellSummary): number {
-  const gap = (b.score?.mean ?? -1) - (a.score?.mean ?? -1)
-  return Math.abs(gap) < ROUNDING ? 0 : gap
+function leadOver(leader: Entrant, rival: Entrant | undefined): Comparison | undefined {
+  return rival && countPaired(leader.sample.scores, rival.sample.scores) > 0
+    ? compare(rival.sample.scores, leader.sample.scores)
+    : undefined
 }
 
-function leadOver(leader: AnalyzedCell, rival: AnalyzedCell, comparisons: readonly Comparison[], seed: number): Lead {
-  const names = [leader.summary.prompt, rival.summary.prompt]
-  const pair = comparisons.find(({ a, b }) => names.includes(a) && names.includes(b))
-  const lead = { rival: rival.summary.prompt, errors: leader.sample.errors + rival.sample.errors }
-  if (!pair) return { ...lead, paired: null, isSignificant: false, stands: false }
-  const { mean, low, high } = pair.diff
-  const diff = pair.b === names[0] ? pair.diff : { mean: 0 - mean, low: 0 - high, high: 0 - low }
-  const isSignificant = diff.mean > 0 && pair.p <= LEVEL
-  const stands = isSignificant && (pair.better !== null || survivesErrors(leader.sample, rival.sample, seed))
-  return { ...lead, paired: { diff, p: pair.p, mde: pair.mde }, isSignificant, stands }
+function wordVerdict(facts: Facts, standings: Standings, lead: Comparison | undefined): string {
+  const { kind, leader, contenders, behind, cases } = facts
+  if (kind === 'single') return `${leader} is the only prompt.`
+  if (kind === 'these-cases')
+    return `${leader} is better on these cases, too few to generalise: a winner needs ${FEWEST_CASES} cases, not ${cases}.`
+  if (kind === 'winner') {
+    const over = `${behind.length > 1 ? 'the runner-up, ' : ''}${behind[0]}`
+    return `${leader} wins: ${formatDifference(lead?.diff ?? null)} over ${over}.`
+  }
+  const open = standings.ranked
+    .slice(1)
+    .filter(({ prompt }) => contenders.includes(prompt))
+    .map((rival) => ({ name: rival.prompt, ...standings.lead(standings.leader, rival) }))
+  const unpaired = open.filter(({ gap }) => !gap).map(({ name }) => name)
+  const isEveryPrompt = behind.length === 0 && contenders.length > 2
+  const among = isEveryPrompt ? `which of the ${contenders.length} prompts is best` : `between ${listed(contenders)}`
+  return sentences(
+    contenders.length > 1 ? `Cannot tell ${among}.` : `${leader} leads, but does not clearly beat every rival.`,
+    open.some((one) => one.isDownToErrors) &&
+      open.every((one) => one.isDownToErrors || one.beats) &&
+      `${leader} leads, but not if errors count against it.`,
+    unpaired.length > 0 && `No case has a score for both ${leader} and ${listed(unpaired)}.`,
+    behind.length > 0 && `Clearly behind: ${listed(behind)}.`,
+    cases < FEWEST_CASES && `With ${counted(cases, 'case')} no winner is possible; it takes ${FEWEST_CASES}.`,
+  )
 }
 
-function cheapestOf(cells: CellSummary[]): string | null {
+function cheapestOf(cells: Entrant[]): string | null {
   if (cells.length < 2 || cells.some((cell) => cell.costPerTrialUsd === null)) return null
   const byCost = cells.toSorted((a, b) => a.costPerTrialUsd! - b.costPerTrialUsd!)
   return byCost[0]!.costPerTrialUsd! * (1 + ROUNDING) < byCost.at(-1)!.costPerTrialUsd! ? byCost[0]!.prompt : null
 }
 
-function deterministicVerdict({ plan, cells, criteria }: Contest, winner: string | null): Verdict['deterministic'] {
+function deterministicVerdict({ standings, criteria }: Contest, winner: string | null): Verdict['deterministic'] {
   const names = criteria.filter(({ source, weight }) => source === 'code' && weight > 0).map(({ name }) => name)
-  const isJudged = cells.some(({ summary: { weightShares } }) => weightShares.judge + weightShares.labels > 0)
-  if (!isJudged || names.length === 0) return null
-  const [leader, ...rivals] = cells
-    .map(({ scores }) => {
-      const sample = sampleOf(scores, { criteria: names })
-      const means = caseMeans(sample.scores)
-      return { prompt: scores.prompt, sample, mean: means.length > 0 ? mean(means) : -1 }
-    })
-    .sort((a, b) => b.mean - a.mean)
-  const other = rivals.every((rival) => surelyBeats(leader!.sample, rival.sample, plan.seed)) ? leader!.prompt : null
+  if (names.length === 0 || criteria.every(({ source }) => source === 'code')) return null
+  const shares = standings.ranked.map(({ scores }) => weightShares(scores))
+  if (shares.every(({ judge, labels }) => judge + labels === 0)) return null
+  const byCode = standings.ranked.map((one) => ({ ...one, sample: sampleOf(one.scores, { criteria: names }) }))
+  const other = new Standings(byCode).winner?.prompt ?? null
   if (other === winner) return null
   const outcome = other === null ? 'no prompt wins' : `${other} wins`
   return { winner: other, reason: `On the deterministic criteria alone, ${outcome}.` }

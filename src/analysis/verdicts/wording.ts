@@ -1,54 +1,50 @@
-import { FEWEST_CASES } from '../cells/sample.js'
-import type { Comparison, Verdict } from '../summary.js'
-import { counted, formatDifference, formatScore, listed, phraseP, sentences } from '../wording.js'
+import { formatPercent, formatShort } from '../wording.js'
+import type { Burden, Entrant } from './entrants.js'
+import type { Pair } from './summary.js'
 
-/** The leader against one rival. */
-export interface Lead {
-  rival: string
-  /** Leader less rival; `null` when they have no scored case in common. */
-  paired: Pick<Comparison, 'diff' | 'p' | 'mde'> | null
-  /** On either side. */
-  errors: number
-  /** By the pair rule, with errors left out. */
-  isSignificant: boolean
-  /** Significant however the errors count. */
-  stands: boolean
-}
+const TIMES = ['two', 'three', 'four', 'five', 'six', 'seven', 'eight', 'nine', 'ten']
+/** A smaller difference in price is not worth a word. */
+export const LEAST_SAVING = 0.01
 
-type Facts = Omit<Verdict, 'model' | 'winner' | 'reason'>
-
-/** `leads` has the runner-up first. */
-export function wordVerdict(verdict: Facts, leads: readonly Lead[], undecided: string | null): string {
-  if (verdict.kind === 'undecided') return sentences('No verdict.', undecided)
-  return sentences(wordDecided(verdict, leads), verdict.partial && 'The scores are partial.')
-}
-
-function wordDecided(verdict: Facts, leads: readonly Lead[]): string {
-  const { kind, leader, cases } = verdict
-  if (kind === 'single') return `${leader} is the only prompt, so there is nothing to compare.`
-  if (kind === 'these-cases') {
-    return `${leader} is better on these cases, too few to generalise: a winner needs ${FEWEST_CASES} cases, not ${cases}.`
+/** `small is 0.04 worse than large (0.01 to 0.07), and five times cheaper.` */
+export function wordPair(
+  { a, b, diff, better, note }: Pair,
+  [first, second]: [Entrant, Entrant],
+  burden?: Burden,
+): string {
+  const isAWorse = better === null ? diff.mean > 0 : better === b
+  const [worse, other] = isAWorse ? [a, b] : [b, a]
+  const [size, least, most] = isAWorse ? [diff.mean, diff.low, diff.high] : [-diff.mean, -diff.high, -diff.low]
+  const price = isAWorse ? wordPrice(first, second, burden) : wordPrice(second, first, burden)
+  const andPrice = price ? `, and ${price}` : ''
+  if (least <= 0) {
+    const range = `between ${formatShort(most)} worse and ${formatShort(-least)} better`
+    return better === null
+      ? `Cannot tell ${worse} from ${other}: it is ${range}${andPrice}.`
+      : `${worse} was dropped as clearly behind. Against ${other} it is ${range}${andPrice}.`
   }
-  if (kind === 'cannot-tell') return wordCannotTell(verdict, leads)
-  const { rival, paired } = leads[0]!
-  const over = leads.length > 1 ? `the runner-up, ${rival}` : rival
-  return `${leader} wins: ${formatDifference(paired!.diff)} over ${over} (${phraseP(paired!.p)}).`
+  const gap = `${formatShort(size)} worse than ${other} (${formatShort(least)} to ${formatShort(most)})`
+  return better === null
+    ? `${worse} seems ${gap}${andPrice}. That is not proven: ${note}.`
+    : `${worse} is ${gap}${andPrice}.`
 }
 
-function wordCannotTell({ leader, contenders, behind, cheapest, mde, cases }: Facts, leads: readonly Lead[]): string {
-  const open = leads.filter((lead) => !lead.stands)
-  const unpaired = open.filter((lead) => !lead.paired).map((lead) => lead.rival)
-  const isDownToErrors = open.every((lead) => lead.isSignificant)
-  const isEveryPrompt = behind.length === 0 && contenders.length > 2
-  const among = isEveryPrompt ? `which of the ${contenders.length} prompts is best` : `between ${listed(contenders)}`
-  return sentences(
-    `Cannot tell ${among}.`,
-    isDownToErrors && `${leader} leads, but not if errors count against it.`,
-    unpaired.length > 0 && `No case has a score for both ${leader} and ${listed(unpaired)}.`,
-    behind.length > 0 && `Clearly behind: ${listed(behind)}.`,
-    cheapest !== null && `Cheapest${behind.length > 0 ? ' of the rest' : ''}: ${cheapest}.`,
-    cases < FEWEST_CASES
-      ? `With ${counted(cases, 'case')} no winner is possible; it takes ${FEWEST_CASES}.`
-      : !isDownToErrors && mde !== null && `Smallest reliably detectable difference: ${formatScore(mde)}.`,
-  )
+/** Follows "is": `five times cheaper`, `30% dearer`, `20% lighter on tokens`. Nothing when they are alike. */
+export function wordPrice(own: Entrant, other: Entrant, burden: Burden | undefined): string {
+  if (!burden) return ''
+  const [mine, theirs] = [burden.of(own), burden.of(other)]
+  if (Math.abs(mine - theirs) <= LEAST_SAVING * theirs) return ''
+  if (burden.unit === 'cost' && mine * theirs === 0) return mine === 0 ? 'free' : 'not free'
+  const times = Math.max(mine / theirs, theirs / mine)
+  const size =
+    times >= 1.95 && Number.isFinite(times)
+      ? `${timesInWords(times)} times`
+      : formatPercent(Math.abs(mine - theirs) / (theirs || mine))
+  if (burden.unit === 'cost') return `${size} ${mine < theirs ? 'cheaper' : 'dearer'}`
+  return `${size} ${mine < theirs ? 'lighter' : 'heavier'} on tokens`
+}
+
+function timesInWords(times: number): string {
+  const whole = Math.round(times)
+  return Math.abs(times / whole - 1) > 0.06 ? times.toFixed(1) : (TIMES[whole - 2] ?? String(whole))
 }

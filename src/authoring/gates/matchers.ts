@@ -26,7 +26,12 @@ declare global {
 export const findings: gates.GateResult[] = []
 
 /** What stands behind the results that a gate is given. */
-export const subjects = new WeakMap<object, { selection: gates.Selection; decisions: typeof gates }>()
+export interface Subject {
+  selection: gates.Selection
+  decisions: typeof gates
+}
+
+export const subjects = new WeakMap<object, Subject>()
 
 const LIMITS = {
   toScoreAtLeast: 'scoreAtLeast',
@@ -35,7 +40,7 @@ const LIMITS = {
 } as const
 const PAIRED = { toBeat: 'beats', toBeNoWorseThan: 'noWorseThan', toBePreferredTo: 'preferredTo' } as const
 
-function subjectOf(value: unknown, matcher: string): NonNullable<ReturnType<typeof subjects.get>> {
+function subjectOf(value: unknown, matcher: string): Subject {
   const subject = subjects.get(value as object)
   if (subject) return subject
   throw new TypeError(

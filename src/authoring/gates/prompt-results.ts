@@ -1,5 +1,5 @@
 import * as decisions from '../../analysis/gates/gates.js'
-import { subjects } from './matchers.js'
+import { findings, subjects } from './matchers.js'
 import type { ScoreReader } from './score-reader.js'
 
 /** One prompt's results on one model, as a gate sees them. */
@@ -12,11 +12,15 @@ export interface PromptResults extends Readonly<decisions.Results> {
   tag(name: string): PromptResults
   /** The same results, on the cases in this category. */
   category(name: string): PromptResults
+  /** The same results, with the macro-F1 of a criterion that uses `toMatchDecision` as their score. */
+  macroF1(): PromptResults
 }
 
 /** Throws for a name that the eval does not have, and lists those that it has. */
 export function promptResults(selection: decisions.Selection, reader: ScoreReader): PromptResults {
   decisions.checkSelection(selection)
+  const cutShort = decisions.whyCutShort(selection)
+  if (cutShort !== null) findings.push({ status: 'undecided', reason: cutShort, negatable: false })
   const { score, ...others } = decisions.resultsOf(selection)
   const results: PromptResults = {
     ...others,
@@ -28,6 +32,7 @@ export function promptResults(selection: decisions.Selection, reader: ScoreReade
     criterion: (criterion) => promptResults({ ...selection, criterion }, reader),
     tag: (tag) => promptResults({ ...selection, tag }, reader),
     category: (category) => promptResults({ ...selection, category }, reader),
+    macroF1: () => promptResults({ ...selection, metric: 'macroF1' }, reader),
   }
   subjects.set(results, { selection, decisions })
   return results

@@ -13,8 +13,8 @@ export class ScoreReader {
   private assumed = new Map<string, Score | undefined>()
 
   read(selection: Selection, score: Score): Score {
-    const { prompt, model, criterion, tag, category } = selection
-    const key = JSON.stringify([prompt, model, criterion, tag, category])
+    const { prompt, model, criterion, tag, category, metric } = selection
+    const key = JSON.stringify([prompt, model, criterion, tag, category, metric])
     if (!this.extremes.has(key)) this.extremes.set(key, scoreExtremes(selection))
     return this.assumed.get(key) ?? score
   }

@@ -20,7 +20,9 @@ export const AB_FLAGS = {
   ...JSON_FLAG,
 } satisfies Record<string, Flag>
 
-export const AB_OPTIONS = OPTION_NAMES.filter((name) => !['prompts', 'baselineRef', 'acceptBaseline'].includes(name))
+export const AB_OPTIONS = OPTION_NAMES.filter(
+  (name) => !['prompts', 'stopEarly', 'baselineRef', 'acceptBaseline'].includes(name),
+)
 
 /** The options that flags, variables and `.env` set. */
 export function optionsOf(invocation: Invocation): Partial<RunOptions> {

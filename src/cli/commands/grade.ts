@@ -8,6 +8,7 @@ export const command: Command = {
   summary: "Score a run's replies with today's trial blocks, as a new run",
   flags: { ...PROJECT_FLAGS, ...UPDATE_FLAG, ...JSON_FLAG },
   options: [
+    'margin',
     'noJudge',
     'judgeModel',
     'baselineRef',

@@ -39,6 +39,10 @@ export interface EvalConfig<
   /** Replies sampled for each case. Defaults to 5, or to as many as `replay` holds. */
   trials?: number
   seed?: number
+  /** How far behind the best a cheaper prompt or model may be, and still be recommended. Defaults to 0.05. */
+  margin?: number
+  /** Drops the prompts and models that are clearly behind, and stops once it is clear what to recommend. */
+  stopEarly?: boolean
   /** The share of a cell's trials that may err without failing the run. Defaults to 0. */
   maxErrorRate?: number
   /** Requires all prompts to use the same case variables, and to include the named partials. */
@@ -60,6 +64,8 @@ export const CONFIG_KEYS = [
   'rubric',
   'trials',
   'seed',
+  'margin',
+  'stopEarly',
   'maxErrorRate',
   'parity',
   'onCollapse',

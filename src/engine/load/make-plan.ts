@@ -4,7 +4,7 @@ import type { Case } from '../../core/case.js'
 import { addFault, type InputContext } from '../../core/input-context.js'
 import { planPairs, whyUnpaired } from '../judges/pairwise.js'
 import type { Settings } from '../../core/protocol.js'
-import type { EvalPlan, PlannedCase, PlannedCriterion } from '../../core/plan.js'
+import { DEFAULT_MARGIN, type EvalPlan, type PlannedCase, type PlannedCriterion } from '../../core/plan.js'
 import type { EvalConfig, TestCase } from './config.js'
 import type { Declarations } from './declared.js'
 import type { DeclaredCriterion } from './declared.js'
@@ -43,6 +43,7 @@ export function makePlan(parts: PlanParts, { options, overrides }: Settings, con
     const why = whyUnpaired(judge, promptNames)
     if (why) context.faults.push(`${context.file}: ${why}`)
   }
+  const margin = overrides.margin ?? config.margin ?? options.margin ?? DEFAULT_MARGIN
   return {
     name,
     file: context.file,
@@ -66,6 +67,8 @@ export function makePlan(parts: PlanParts, { options, overrides }: Settings, con
     }),
     pairs: declared.pairwise.flatMap((judge) => planPairs(judge, promptNames)),
     maxErrorRate: config.maxErrorRate ?? 0,
+    ...(margin !== DEFAULT_MARGIN && { margin }),
+    ...((overrides.stopEarly ?? config.stopEarly ?? options.stopEarly) && { stopEarly: true }),
     onCollapse: config.onCollapse ?? 'block',
     runsCode: parts.runsCode,
     modelsReplaced: overrides.models !== undefined,

@@ -1,0 +1,80 @@
+import type { CellSummary, Classes, EvalSummary } from '../../src/analysis/summary.js'
+import { byScore } from '../../src/analysis/verdicts/frontier.js'
+import { sumOf } from '../../src/core/collections.js'
+import { cellNamer, formatCount, formatInterval, formatShort, UNKNOWN } from './format.js'
+import { type Column, type Figure, promptTitle, type Table, tableOf } from './tables.js'
+import { isRecommended } from './verdicts.js'
+
+/** More labels than this make a matrix that nobody can read. */
+const MOST_LABELS = 12
+/** Of all the labels together. Past it the columns are numbered. */
+const LONGEST_HEAD = 48
+
+type Row = Classes['labels'][number]
+
+/** The matrices of the cell that would be shipped, for the criteria on which it makes a mistake. */
+export function leadingClassFigures(summary: EvalSummary): Figure[] {
+  const rivals = summary.cells.filter(({ isVariant }) => !isVariant)
+  const cell = rivals.find((one) => isRecommended(summary, one)) ?? rivals.toSorted(byScore)[0]
+  if (!cell) return []
+  const faulty = Object.entries(cell.classes).filter(([, { confusion }]) =>
+    confusion.some((one) => one.got !== one.expected),
+  )
+  return faulty.map(([criterion, classes]) => classFigure(criterion, cellNamer(rivals)(cell), classes, MOST_LABELS))
+}
+
+export function classFigures(cells: readonly CellSummary[]): Figure[] {
+  const criteria = [...new Set(cells.flatMap(({ classes }) => Object.keys(classes)))]
+  const macroF1 = criteria.map((name): Column<CellSummary> => [
+    name,
+    ({ classes }) => formatInterval(Object.hasOwn(classes, name) ? classes[name]!.macroF1 : null),
+  ])
+  return [
+    {
+      title: 'Macro-F1',
+      caption: 'The mean F1 of the labels, so that a rare label counts as much as a common one. Intervals are 95%.',
+      table: tableOf(cells, [['Prompt', promptTitle]], macroF1),
+    },
+    ...cells.flatMap((cell) =>
+      Object.entries(cell.classes).map(([criterion, classes]) =>
+        classFigure(criterion, cell.prompt, classes, Infinity),
+      ),
+    ),
+  ]
+}
+
+function classFigure(criterion: string, cell: string, classes: Classes, mostRows: number): Figure {
+  const { macroF1, labels } = classes
+  const isMatrix = labels.length <= MOST_LABELS
+  const rows = isMatrix ? labels : labels.toSorted((a, b) => (a.f1 ?? 1) - (b.f1 ?? 1)).slice(0, mostRows)
+  const how = isMatrix ? 'Columns count the answers.' : `The weakest ${rows.length} of ${labels.length} labels.`
+  return {
+    title: `${criterion}, by ${cell}: macro-F1 ${formatInterval(macroF1)}`,
+    caption: `${how} Precision is how often that answer is right, and recall how often it is given when due.`,
+    table: classTable(classes, rows, isMatrix),
+  }
+}
+
+function classTable({ labels, confusion }: Classes, rows: Row[], isMatrix: boolean): Table {
+  const isNumbered = isMatrix && sumOf(labels, ({ label }) => label.length) > LONGEST_HEAD
+  const count = (row: Row, isAnswer: (got: string | null) => boolean): number =>
+    sumOf(confusion, (one) => (one.expected === row.label && isAnswer(one.got) ? one.count : 0))
+  const isNoLabel = (got: string | null): boolean => !labels.some(({ label }) => label === got)
+  const answers = labels.map(({ label }, index): Column<Row> => [
+    isNumbered ? String(index + 1) : label,
+    (row) => formatCount(count(row, (got) => got === label)).replace(/^0$/, '·'),
+  ])
+  const rate = (value: number | null): string => (value === null ? UNKNOWN : formatShort(value))
+  return tableOf(
+    rows,
+    [['Expected', (row) => (isNumbered ? `${labels.indexOf(row) + 1} ${row.label}` : row.label)]],
+    [
+      ...(isMatrix ? answers : []),
+      ['No label', (row) => formatCount(count(row, isNoLabel) || null)],
+      ['Precision', ({ precision }) => rate(precision)],
+      ['Recall', ({ recall }) => rate(recall)],
+      ['F1', ({ f1 }) => rate(f1)],
+      ['Cases', ({ cases }) => formatCount(cases)],
+    ],
+  )
+}

@@ -1,0 +1,85 @@
+import type { EvalPlan } from '../../core/plan.js'
+import { type CellId, isSameCell, type Look, type Round } from '../../core/round.js'
+import { seededOrder } from '../../core/seeded.js'
+import { type Measures, measuresOf, repliesOf } from '../cells/measures.js'
+import { requiredFailures } from '../cells/failures.js'
+import { type Sample, sampleOf } from '../cells/sample.js'
+import type { CellScores } from '../cells/scores.js'
+
+/** A look of a race, with the cases that it saw. */
+export interface Stage extends Look {
+  /** Later looks have higher ones. */
+  order: number
+  /** By the plan's rows. */
+  includes: boolean[]
+}
+
+/** A cell as a rival of others. */
+export interface Entrant extends CellId, Pick<Measures, 'costPerTrialUsd' | 'tokens'> {
+  scores: CellScores
+  sample: Sample
+  /** The first required criterion that it fails. */
+  fails: string | undefined
+  /** In a race, the last look in which it took part. */
+  stage: Stage | undefined
+  isDropped: boolean
+  /** It has every planned trial, as it must for a gate. */
+  isWhole: boolean
+}
+
+/** The ids of the cases, in the order in which a race takes them up. */
+export function raceOrder({ cases, seed }: EvalPlan): string[] {
+  return seededOrder(cases, seed, ({ id }) => id).map(({ id }) => id)
+}
+
+/** `rounds` may be those of a race that is still going. */
+export function entrantsOf(
+  plan: EvalPlan,
+  rounds: readonly Round[],
+  cells: readonly { scores: CellScores; sample?: Sample; summary?: Measures }[],
+): Entrant[] {
+  const raced = rounds.filter(({ look }) => look)
+  const places = new Map(raced.length > 0 ? raceOrder(plan).map((id, place) => [id, place]) : [])
+  const stages = raced.map(({ look }, order): Stage => {
+    return { ...look!, order, includes: plan.cases.map(({ id }) => places.get(id)! < look!.cases) }
+  })
+  return cells.map(({ scores, sample = sampleOf(scores), summary = measuresOf(repliesOf(scores.cases)) }) => {
+    const leftAt = raced.findIndex(({ dropped = [] }) => dropped.some((cell) => isSameCell(cell, scores)))
+    return {
+      prompt: scores.prompt,
+      model: scores.model,
+      costPerTrialUsd: summary.costPerTrialUsd,
+      tokens: summary.tokens,
+      scores,
+      sample,
+      fails: requiredFailures(scores)[0]?.criterion,
+      stage: leftAt === -1 ? stages.at(-1) : stages[leftAt - 1],
+      isDropped: leftAt !== -1,
+      isWhole: isWhole(plan, scores),
+    }
+  })
+}
+
+export function isWhole({ models }: EvalPlan, { model, cases }: CellScores): boolean {
+  const planned = models.find(({ name }) => name === model)!.trials
+  return cases.every(({ trials }) => trials.length >= planned && trials.at(-1)!.state !== 'not-run')
+}
+
+/** Those that can be shipped. If all fail a required criterion, there is still a best among them. */
+export function eligible(entrants: readonly Entrant[]): Entrant[] {
+  const isAnySound = entrants.some(({ fails, isDropped }) => fails === undefined && !isDropped)
+  return entrants.filter(({ fails }) => fails === undefined || !isAnySound)
+}
+
+/** What "cheaper" means among some cells. */
+export interface Burden {
+  unit: 'cost' | 'tokens'
+  of(entrant: Entrant): number
+}
+
+/** Dollars if every cell has a price, and else tokens, since unknown is not cheap. `undefined` without either. */
+export function burdenOf(entrants: readonly Entrant[]): Burden | undefined {
+  if (entrants.every((one) => one.costPerTrialUsd !== null) && entrants.some((one) => one.costPerTrialUsd! > 0))
+    return { unit: 'cost', of: (one) => one.costPerTrialUsd! }
+  return entrants.every(({ tokens }) => tokens) ? { unit: 'tokens', of: (one) => one.tokens!.total } : undefined
+}

@@ -1,0 +1,82 @@
+import type { Look } from '../../core/round.js'
+import { type Gap, gapOf, reachOf, TAIL } from '../../stats/gap.js'
+import { type Matrix, valuesOf } from '../../stats/matrix.js'
+import { mean } from '../../stats/moments.js'
+import { extremes } from '../cells/sample.js'
+import type { Entrant, Stage } from './entrants.js'
+
+/** The chances that a claim may be wrong, and whether it must allow for a case that breaks. */
+export type Rule = Pick<Look, 'tail' | 'winnerTail' | 'strict'>
+
+/** One cell against another. Each claim holds however their errors count. */
+export interface Lead {
+  /** Its score less the other's, with errors left out; `null` when no case has a score in both. */
+  gap: Gap | null
+  /** The most that it may be ahead. */
+  most: number
+  /** Ahead by more than chance would give one of this many rivals. */
+  isClear: boolean
+  /** Ahead by enough for a winner, which has to pass against every rival and so needs less against each. */
+  beats: boolean
+  /** It would beat the other if errors were left out. */
+  isDownToErrors: boolean
+  /** The look on whose trials this rests, if not on all. */
+  stage: Stage | undefined
+}
+
+const caseMeans = new WeakMap<Matrix, Map<Stage | undefined, (number | null)[]>>()
+
+export function plainRule(cells: number): Rule {
+  return { tail: Math.min(TAIL, 0.05 / (cells - 1)), winnerTail: TAIL, strict: false }
+}
+
+/** Leaves a fifth of the chance of a mistake to the looks before it. */
+export function lastRule(cells: number): Rule {
+  return { tail: Math.min(0.02, 0.04 / (cells - 1)), winnerTail: 0.02, strict: false }
+}
+
+/** Of a race, only the last look that both took part in counts, since when it stopped depended on their scores. */
+export function leadOf(own: Entrant, rival: Entrant, cells: number): Lead {
+  const shared = own.stage && rival.stage && (own.stage.order < rival.stage.order ? own.stage : rival.stage)
+  const stage = own.isWhole && rival.isWhole ? undefined : shared
+  const { tail, winnerTail, strict } = stage ?? (shared ? lastRule(cells) : plainRule(cells))
+  const gapBetween = ([mine, theirs]: [Matrix, Matrix]): Gap | null => {
+    const others = meansAt(theirs, stage)
+    const differences: number[] = []
+    meansAt(mine, stage).forEach((score, row) => {
+      if (score !== null && others[row] !== null) differences.push(score - others[row]!)
+    })
+    return differences.length > 0 ? gapOf(differences, strict) : null
+  }
+  const gap = gapBetween([own.sample.scores, rival.sample.scores])
+  if (!gap) return { gap, most: 1, isClear: false, beats: false, isDownToErrors: false, stage }
+  const all = [gap, ...extremes(own.sample, rival.sample).map((pair) => gapBetween(pair)!)]
+  const isAhead = (one: Gap, chance: number): boolean => one.mean > reachOf(one, chance)
+  const beats = all.every((one) => isAhead(one, winnerTail))
+  return {
+    gap,
+    most: Math.min(1, Math.max(...all.map((one) => one.mean + reachOf(one, tail)))),
+    isClear: all.every((one) => isAhead(one, tail)),
+    beats,
+    isDownToErrors: !beats && isAhead(gap, winnerTail),
+    stage,
+  }
+}
+
+/** The trials that a look saw. */
+export function scoresAt(scores: Matrix, stage: Stage | undefined): Matrix {
+  return stage ? scores.map((row, index) => (stage.includes[index] ? row.slice(0, stage.trials) : [])) : scores
+}
+
+/** Kept, since every cell meets every other. */
+export function meansAt(scores: Matrix, stage: Stage | undefined): (number | null)[] {
+  const byStage = caseMeans.get(scores) ?? caseMeans.set(scores, new Map()).get(scores)!
+  if (!byStage.has(stage)) {
+    const rows = scoresAt(scores, stage).map(valuesOf)
+    byStage.set(
+      stage,
+      rows.map((values) => (values.length > 0 ? mean(values) : null)),
+    )
+  }
+  return byStage.get(stage)!
+}

@@ -1,0 +1,145 @@
+import { scoreEval } from '../../analysis/cells/scores.js'
+import { eligible, type Entrant, entrantsOf, raceOrder } from '../../analysis/verdicts/entrants.js'
+import { lastRule, scoresAt } from '../../analysis/verdicts/lead.js'
+import { Standings } from '../../analysis/verdicts/standings.js'
+import { type EvalPlan, marginOf } from '../../core/plan.js'
+import { type Batch, type CellId, isSameCell, type Look, plannedBatches, type Round } from '../../core/round.js'
+import type { EvalData } from '../../core/run-data.js'
+import { noiseOf } from '../../stats/settle.js'
+import { grid, type Strategy } from './strategy.js'
+
+const FIRST_LOOK = 10
+/** The chance of a mistake that all the looks before the last may have between them. */
+const EARLY_CHANCE = 0.01
+/** Trials that take less than this share off a variance narrow its interval by under a tenth. */
+const LEAST_GAIN = 0.19
+
+/**
+ * Asks every cell for a few cases, drops those that are clearly behind, and asks the rest for more, until it is clear
+ * what to recommend. The cells that `gated` names, or that a baseline or a pairwise judge needs, get all their trials.
+ */
+export function race(gated: readonly CellId[]): Strategy {
+  return (soFar) => {
+    const { plan, rounds } = soFar
+    const cells = plannedBatches(plan)
+    if (cells.length < 2 || plan.selected) return grid(soFar)
+    const needed = cells.filter((cell) => isNeeded(soFar, gated, cell))
+    const looks = plannedLooks(plan, cells.length)
+    if (looks.length === 1 || needed.length === cells.length) return { ...grid(soFar), strategy: 'race' }
+
+    const { look, running, dropped, choice }: Step =
+      rounds.length === 0 ? { look: looks[0]!, running: cells } : nextStep(soFar, looks)
+    if (choice) {
+      // A required criterion must hold on every trial of what is shipped.
+      const inFull = [...needed, ...(plan.criteria.some(({ required }) => required) ? [choice] : [])]
+      return { strategy: 'race', look, dropped, batches: batchesTo(soFar, inFull, looks.at(-1)!), isLast: true }
+    }
+    // Needed cells keep pace with the others, so that a provider's drift cannot pass for a difference.
+    const batches = batchesTo(soFar, [...running, ...needed], look)
+    return { strategy: 'race', look, dropped, batches, isLast: look === looks.at(-1) }
+  }
+}
+
+/** Asks for what a stored race asked for, since no other reply was bought. Today's scores might choose otherwise. */
+export function sameRace(rounds: readonly Round[]): Strategy {
+  return (soFar) => {
+    const round = rounds[soFar.rounds.length]
+    if (round)
+      return {
+        strategy: 'race',
+        look: round.look,
+        dropped: round.dropped,
+        batches: round.batches,
+        isLast: round.isLast,
+      }
+    // The stored run was cut short, so all that it did not get to is missing.
+    const cells = plannedBatches(soFar.plan)
+    const batches = batchesTo(soFar, cells, plannedLooks(soFar.plan, cells.length).at(-1)!)
+    return { strategy: 'race', batches, isLast: true }
+  }
+}
+
+interface Step {
+  look: Look
+  running: CellId[]
+  dropped?: CellId[]
+  /** What to recommend, if the race is over. */
+  choice?: CellId
+}
+
+function nextStep(soFar: EvalData, looks: Look[]): Step {
+  const { plan, rounds } = soFar
+  const look = looks[rounds.length - 1]!
+  const all = entrantsOf(
+    plan,
+    rounds,
+    scoreEval(soFar).cells.map((scores) => ({ scores })),
+  )
+  const before = all.filter(({ isDropped }) => !isDropped)
+  const field = new Standings(eligible(before))
+  const running = field.ranked.filter((one) => one === field.leader || !field.isBehind(one))
+  const dropped = before.filter((one) => !running.includes(one)).map(({ prompt, model }) => ({ prompt, model }))
+
+  const standings = new Standings(running)
+  const cheapest = standings.byPrice()[0]!
+  const margin = marginOf(plan)
+  // A lead that is over the margin and nearly proven is worth another look at the few cells that are left.
+  const mayWin =
+    running.length > 1 &&
+    running.every((one) => one === cheapest || (standings.lead(cheapest, one).gap?.mean ?? 0) > margin)
+  if (standings.bound(cheapest).most <= margin && !mayWin) return { look, running, dropped, choice: cheapest }
+  if (look.trials < 2 || wouldTrialsHelp(standings, look.trials, looks.at(-1)!.trials))
+    return { look: looks[rounds.length]!, running, dropped }
+  const last = { ...look, ...lastRule(all.length) }
+  const judged = running.map((one): Entrant => ({ ...one, stage: { ...one.stage!, ...last } }))
+  return { look: last, running, dropped, choice: new Standings(judged).choose(margin) }
+}
+
+function wouldTrialsHelp(standings: Standings, trials: number, most: number): boolean {
+  const { leader, ranked } = standings
+  return ranked.slice(1).some((rival) => {
+    const { gap, stage } = standings.lead(leader, rival)
+    if (!gap) return true
+    const { withinCases } = noiseOf(scoresAt(leader.sample.scores, stage), scoresAt(rival.sample.scores, stage))
+    return (withinCases * (1 / trials - 1 / most)) / gap.cases > LEAST_GAIN * gap.se ** 2
+  })
+}
+
+/** Twice the cases each time, on one trial. Then all the cases, and one more trial each time. */
+function plannedLooks({ cases, models }: EvalPlan, cells: number): Look[] {
+  const sizes: Pick<Look, 'cases' | 'trials'>[] = []
+  for (let count = FIRST_LOOK; count <= (2 * cases.length) / 3; count *= 2) sizes.push({ cases: count, trials: 1 })
+  const most = Math.max(...models.map(({ trials }) => trials))
+  for (let trials = 1; trials <= most; trials++) sizes.push({ cases: cases.length, trials })
+  const tail = EARLY_CHANCE / ((cells - 1) * (sizes.length - 1))
+  return sizes.map((size) =>
+    size === sizes.at(-1)
+      ? { ...size, ...lastRule(cells) }
+      : { ...size, tail, winnerTail: tail, strict: size.cases < cases.length },
+  )
+}
+
+function isNeeded({ plan, baseline }: EvalData, gated: readonly CellId[], cell: CellId): boolean {
+  return (
+    [...gated, ...(baseline?.baseline.cells ?? [])].some((one) => isSameCell(one, cell)) ||
+    plan.pairs.some(({ a, b, off }) => !off && (a === cell.prompt || b === cell.prompt))
+  )
+}
+
+/** What the cells still lack of a look's trials. */
+function batchesTo({ plan, rounds }: EvalData, cells: readonly CellId[], look: Look): Batch[] {
+  const order = raceOrder(plan)
+  const ids = (from: number, to: number): string[] | undefined =>
+    to - from < order.length ? order.slice(from, to) : undefined
+  return plannedBatches(plan)
+    .filter((cell) => cells.some((one) => isSameCell(one, cell)))
+    .flatMap(({ prompt, model, trials: [, planned] }) => {
+      const had = rounds.findLast(({ batches }) => batches.some((one) => isSameCell(one, { prompt, model })))?.look
+      const [cases, trials] = [had?.cases ?? 0, had?.trials ?? 0]
+      const wanted = Math.min(look.trials, planned)
+      const batches: Batch[] = []
+      if (cases > 0 && wanted > trials) batches.push({ prompt, model, cases: ids(0, cases), trials: [trials, wanted] })
+      if (look.cases > cases) batches.push({ prompt, model, cases: ids(cases, look.cases), trials: [0, wanted] })
+      return batches
+    })
+}
