@@ -1,5 +1,7 @@
+import { classifiersOf, guessesOf } from '../../src/analysis/cells/classes.js'
 import { findCell, scoreEval, type TrialScore } from '../../src/analysis/cells/scores.js'
 import type { EvalSummary, Summary } from '../../src/analysis/summary.js'
+import { caseOpenings } from '../../src/core/case-titles.js'
 import { Evidence } from '../../src/store/evidence.js'
 import type { Manifest } from '../../src/store/manifest.js'
 import type { PairRecord } from '../../src/core/records.js'
@@ -12,12 +14,15 @@ import type { Slot } from './details.js'
 import { regressedCases } from './regressed.js'
 import { fillSlots } from './sampling.js'
 
+const LONGEST_OPENING = 140
+
 export function collect(dir: string, run: RunData, summary: Summary, manifest: Manifest): ReportData {
   const slots: Slot[] = []
   const evals = summary.evals.map((one) => {
     const data = run.evals.get(one.name)!
     const view = viewOf(summary, one, data)
     placeTrials(view, data, slots)
+    placeInSquares(view, data)
     return view
   })
   const { texts, omissions } = fillSlots(slots, new Evidence(dir))
@@ -55,7 +60,10 @@ function viewOf(run: Summary, summary: EvalSummary, { plan }: EvalData): EvalVie
     },
     sources: plan.prompts.map(({ source }) => source),
     cases: plan.cases.map(() => null),
+    openings: caseOpenings(plan.cases, LONGEST_OPENING),
     trials: [],
+    before: [],
+    squares: [],
   }
 }
 
@@ -76,6 +84,27 @@ function placeTrials(view: EvalView, data: EvalData, slots: Slot[]): void {
       }),
     )
   })
+}
+
+function placeInSquares(view: EvalView, data: EvalData): void {
+  const scores = scoreEval(data)
+  const ids = new Map<string, number>()
+  for (const classifier of classifiersOf(scores)) {
+    const labels = new Set(classifier.labels)
+    for (const [index, { prompt, model }] of view.summary.cells.entries()) {
+      guessesOf(findCell(scores, prompt, model)!, classifier).forEach((guesses, row) =>
+        guesses.forEach((guess, trial) => {
+          if (!guess) return
+          const got = guess.got !== null && labels.has(guess.got) ? guess.got : null
+          const square = { criterion: classifier.name, expected: guess.expected, got }
+          const key = JSON.stringify(square)
+          if (!ids.has(key)) ids.set(key, view.squares.push(square) - 1)
+          const shown = view.trials[index]![row]![trial]!
+          shown.squares = [...(shown.squares ?? []), ids.get(key)!]
+        }),
+      )
+    }
+  }
 }
 
 function markOf({ state, total, reply }: TrialScore): ShownTrial {

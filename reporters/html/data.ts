@@ -40,15 +40,21 @@ export interface EvalView {
   sources: string[]
   /** In the order of `summary.cases`; `null` when none of the case's replies was kept. */
   cases: (ShownCase | null)[]
+  /** The start of each case's input, in the same order. */
+  openings: string[]
   /** By cell and case, in the order of `summary`. */
   trials: ShownTrial[][][]
+  /** What the baseline's prompt replied when it was asked again: by cell, then by the case's place. */
+  before: Record<number, TextId[]>[]
+  /** The squares of the confusion matrices that hold a reply. `got` is `null` for anything but a label. */
+  squares: { criterion: string; expected: string; got: string | null }[]
 }
 
 export interface ShownCase {
   input: TextId
   expected?: TextId
   /** In the order of `summary.prompts`. */
-  rendered: (Turn[] | null)[]
+  rendered: (ShownTurn[] | null)[]
 }
 
 export interface ShownTrial {
@@ -56,6 +62,8 @@ export interface ShownTrial {
   total: number | null
   /** Only when the reply was not simply answered. */
   outcome?: Exclude<Outcome, 'answered'>
+  /** Indexes into `EvalView.squares`. */
+  squares?: number[]
   /** Missing when the size limits left it out, or the trial did not run. */
   detail?: TrialDetail
 }
@@ -69,7 +77,7 @@ export interface TrialDetail {
   latencyMs?: number
   costUsd?: number
   cached?: true
-  transcript?: Turn[]
+  transcript?: ShownTurn[]
   /** What pairwise judges made of this reply. */
   duels?: { title: TextId; reasons: TextId[] }[]
 }
@@ -83,7 +91,7 @@ export interface ShownResult {
   by?: string
 }
 
-export interface Turn {
+export interface ShownTurn {
   title: string
   text: TextId
 }

@@ -2,9 +2,12 @@ import type { TrialScore } from '../../src/analysis/cells/scores.js'
 import type { Evidence } from '../../src/store/evidence.js'
 import type { PlannedCase } from '../../src/core/plan.js'
 import type { PairRecord, TrialId } from '../../src/core/records.js'
-import type { EvalView, ShownTrial } from './data.js'
+import { outline, promptTurns, transcriptOf, type Turn } from '../view/transcript.js'
+import type { EvalView, ShownTrial, ShownTurn } from './data.js'
 import type { Texts } from './texts.js'
-import { transcriptOf, turnsOf } from './transcript.js'
+
+/** One looping agent must not take the room of every other trial. */
+const LONGEST_TRANSCRIPT = 400_000
 
 /** A trial that ran, with the places in the page where its texts would go. */
 export interface Slot {
@@ -25,13 +28,14 @@ export function fillSlot(
   texts: Texts,
 ): void {
   const { input, expected } = testCase
+  const keep = ({ title, text }: Turn): ShownTurn => ({ title, text: texts.add(text) })
   const shownCase = (view.cases[row] ??= {
     input: texts.add(outline(input)),
     expected: expected === undefined ? undefined : texts.add(outline(expected)),
     rendered: view.summary.prompts.map(() => null),
   })
   const column = view.summary.prompts.indexOf(id.prompt)
-  shownCase.rendered[column] ??= evidence.rendered(id).flatMap((message) => turnsOf(message, texts))
+  shownCase.rendered[column] ??= promptTurns(evidence.rendered(id), evidence.trial(id)).map(keep)
 
   const said = evidence.trial(id)
   const { reply, error, criteria } = score
@@ -43,24 +47,16 @@ export function fillSlot(
     latencyMs: rounded(reply?.latencyMs),
     costUsd: rounded(reply?.costUsd),
     cached: reply?.cached || undefined,
-    transcript: transcriptOf(reply ? said : { ...said, text: undefined }, () => evidence.rendered(id), texts),
+    transcript: transcriptOf(
+      reply ? said : { ...said, text: undefined },
+      () => evidence.rendered(id),
+      LONGEST_TRANSCRIPT,
+    )?.map(keep),
     duels: pairs?.map((pair) => ({
       title: texts.add(describePair(pair)),
       reasons: pair.reasons.map((reason) => texts.add(reason)),
     })),
   }
-}
-
-/** A field a line and an item a line, with strings as they are, which is shorter and plainer than indented JSON. */
-function outline(value: unknown): string {
-  const inline = (one: unknown): string => (typeof one === 'string' ? one : JSON.stringify(one))
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return inline(value)
-  const lines = Object.entries(value).map(([name, field]: [string, unknown]) =>
-    Array.isArray(field) && field.length > 0
-      ? [`${name}:`, ...field.map((item) => `  - ${inline(item)}`)].join('\n')
-      : `${name}: ${inline(field)}`,
-  )
-  return lines.join('\n')
 }
 
 function describePair(pair: PairRecord): string {

@@ -6,6 +6,7 @@ import type { Manifest } from '../../src/store/manifest.js'
 import type { RunData } from '../../src/core/run-data.js'
 import { assetPath } from '../assets.js'
 import { STATUS_TITLES } from '../view/captions.js'
+import { evalTitle } from '../view/edits.js'
 import { listed, modelTitle } from '../view/format.js'
 import { escapeHtml } from '../markdown/text.js'
 import { collect } from './collect.js'
@@ -19,10 +20,7 @@ const STYLE = BASE_STYLE + CHART_STYLE + CASE_STYLE
 export function renderHtml(dir: string, run: RunData, summary: Summary, manifest: Manifest): string {
   const script = readFileSync(assetPath('report.js'), 'utf8')
   const data = JSON.stringify(collect(dir, run, summary, manifest)).replaceAll('<', '\\u003c')
-  const names = listed(
-    summary.evals.map(({ name }) => name),
-    3,
-  )
+  const names = listed(summary.evals.map(evalTitle), 3)
   const title = text(`${STATUS_TITLES[summary.status]} · ${names || summary.id}`)
   return `<!doctype html>
 <html lang="en">

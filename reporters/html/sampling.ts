@@ -1,4 +1,5 @@
 import type { Evidence } from '../../src/store/evidence.js'
+import { hasFailed } from '../view/case.js'
 import { counted, formatCount, sentences } from '../view/format.js'
 import { fillSlot, type Slot } from './details.js'
 import { Texts } from './texts.js'
@@ -25,8 +26,8 @@ export function fillSlots(slots: Slot[], evidence: Evidence): { texts: Texts; om
       kept++
     }
   }
-  const failures = spreadOut(slots.filter(isFailure))
-  const others = spreadOut(slots.filter((slot) => !isFailure(slot)))
+  const failures = spreadOut(slots.filter(({ score }) => hasFailed(score)))
+  const others = spreadOut(slots.filter(({ score }) => !hasFailed(score)))
   fill(failures, FAILURES_SHARE)
   fill(others, 1)
   fill(failures, 1)
@@ -40,10 +41,6 @@ export function fillSlots(slots: Slot[], evidence: Evidence): { texts: Texts; om
     texts,
     omissions: omissions ? `${omissions} Scores count every trial, and trials.jsonl has every text whole.` : null,
   }
-}
-
-function isFailure({ score }: Slot): boolean {
-  return score.state === 'error' || score.criteria.some((result) => result?.state === 'scored' && result.score < 1)
 }
 
 function keptOf(slots: Slot[]): string {

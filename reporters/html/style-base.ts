@@ -14,7 +14,7 @@ export const BASE_STYLE = `
   --warn: light-dark(#805c00, #e6bf55);
   --heat: light-dark(#ee7d3b, #b04812);
   --mono: ui-monospace, 'SF Mono', Menlo, Consolas, 'Liberation Mono', monospace;
-  scroll-padding-top: 64px;
+  scroll-padding-block: 72px 52px;
 }
 * { box-sizing: border-box; margin: 0 }
 body {
@@ -31,6 +31,8 @@ h4 { font-size: 12px; font-weight: 550; color: var(--quiet) }
 strong, b { font-weight: 600 }
 ul { padding: 0; list-style: none }
 pre { font: 12px/1.55 var(--mono); white-space: pre-wrap; overflow-wrap: anywhere; tab-size: 2 }
+a { color: var(--accent); text-underline-offset: 2px; text-decoration-thickness: 1px }
+mark { color: inherit; background: light-dark(#ffe58a, #6b5a12); border-radius: 2px }
 figure { margin-top: 36px }
 h2 + figure { margin-top: 16px }
 figcaption { margin-bottom: 16px }
@@ -59,9 +61,9 @@ summary { color: var(--accent); font-size: 13px; width: fit-content; max-width: 
 .scroller { overflow-x: auto }
 
 .top { position: sticky; top: 0; z-index: 3; background: var(--page); border-bottom: 1px solid var(--line) }
-.top > div { display: flex; align-items: center; gap: 20px; height: 48px }
+.top > div { display: flex; align-items: center; gap: 20px; min-height: 48px }
 .brand { font-weight: 650; letter-spacing: -.01em }
-.top nav { display: flex; margin-left: auto; overflow-x: auto; scrollbar-width: none; white-space: nowrap }
+.top nav { display: flex; flex-wrap: wrap; margin-left: auto; white-space: nowrap }
 .top nav button { border: 0; background: none; color: var(--quiet); font-size: 13px; outline-offset: -2px }
 .top nav button:hover { color: var(--ink) }
 .theme { flex: none; display: grid; place-items: center; width: 32px; padding: 0; border: 0; background: none }
@@ -83,6 +85,13 @@ summary { color: var(--accent); font-size: 13px; width: fit-content; max-width: 
 .tag.simulated { background: none; border: 1px dashed; line-height: 16px; font-weight: 450 }
 .model .tag { margin-left: 3px }
 .model { color: var(--ink); font-size: 13px; font-weight: 600 }
+
+.notice {
+  display: flex; flex-wrap: wrap; align-items: center; gap: 4px 14px; margin-top: 20px; padding: 10px 14px; font-size: 13px;
+  background: color-mix(in srgb, var(--tone) 9%, transparent); border-radius: 8px;
+}
+.notice > span { flex: 1 1 240px }
+.notice .more { margin: 0 }
 
 .run { margin: 36px 0 18px; display: grid; gap: 16px; grid-template-columns: minmax(0, 1fr) }
 .status-line { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 14px; color: var(--quiet) }
@@ -112,7 +121,7 @@ summary { color: var(--accent); font-size: 13px; width: fit-content; max-width: 
   .top > div { gap: 4px }
   .brand { display: none }
   .top nav { margin: 0 auto 0 -8px }
-  .top nav button { padding: 0 8px }
+  .top nav button { padding: 0 7px; min-height: 30px }
   .run { margin-top: 24px }
   h1 { font-size: 28px }
   .field { flex: 1 1 140px }

@@ -13,8 +13,8 @@ tbody + tbody .head > *, table + table .head > * { padding-top: 24px }
 .data .number { text-align: right; white-space: nowrap }
 .data tr:not(.head):hover, .forest tr:not(.head):hover { background: var(--well) }
 .ranking { display: grid; grid: auto auto / auto-flow minmax(min-content, max-content); justify-content: start; gap: 6px 8px; font-size: 13px }
-.ranking ol { padding: 0; list-style-position: inside; min-width: 128px; max-width: 240px }
-.ranking li { margin: 2px 0; padding: 0 10px; height: 28px; line-height: 28px; background: var(--well); border-radius: 4px; white-space: nowrap; overflow: hidden; text-overflow: ellipsis }
+.ranking ol { padding: 0; list-style-position: inside; min-width: 128px; white-space: nowrap }
+.ranking li { margin: 2px 0; padding: 0 10px; height: 28px; line-height: 28px; background: var(--well); border-radius: 4px }
 .ranking li::marker { color: var(--quiet); font-size: 11px }
 .ranking svg { width: clamp(32px, 10vw, 140px); height: calc(var(--places) * 30px); margin-top: 1px }
 .ranking path { fill: none; stroke: var(--line); stroke-width: 1.5px; vector-effect: non-scaling-stroke }
@@ -64,13 +64,15 @@ tbody + tbody .head > *, table + table .head > * { padding-top: 24px }
 .series-2 { color: var(--ink) }
 .series-3 { color: light-dark(#b0508c, #e79ac8) }
 
+.scroller { --names: clamp(148px, 30vw, 230px); scroll-padding-left: calc(var(--names) + 4px) }
 .heat { border-collapse: separate; border-spacing: 0; margin-bottom: 3px }
 .heat td { padding: 1px; width: 78px; min-width: 62px }
 .heat thead th { padding: 0 2px 5px; font-size: 11px; line-height: 1.25; color: var(--quiet); text-align: center; vertical-align: bottom; max-width: 130px }
 .heat thead .group { max-width: none; padding-bottom: 8px; text-align: left }
+.heat .group .model { display: inline-block; position: sticky; left: var(--names); max-width: calc(100vw - var(--names) - 36px) }
 .heat tbody th, .heat .corner {
   position: sticky; left: 0; z-index: 1; background: var(--page); text-align: left;
-  width: 210px; min-width: 132px; max-width: 260px; padding-right: 12px; line-height: 1.25;
+  width: var(--names); min-width: var(--names); max-width: var(--names); padding-right: 12px; line-height: 1.25;
 }
 .heat thead .corner { padding-left: 1px }
 .heat small { color: var(--quiet); font-size: 11px }
@@ -78,7 +80,7 @@ tbody + tbody .head > *, table + table .head > * { padding-top: 24px }
 [role=grid] tbody th { cursor: pointer }
 .tile {
   position: relative; display: block; width: 100%; min-height: 0; padding: 0; border: 0; border-radius: 3px;
-  font-size: 12px; line-height: 28px; text-align: center; scroll-margin-left: 150px;
+  font-size: 12px; line-height: 28px; text-align: center;
   background: color-mix(in oklab, var(--heat) var(--loss), var(--well));
 }
 button.tile:hover { box-shadow: inset 0 0 0 1.5px var(--ink) }
@@ -113,6 +115,5 @@ ins { --tone: var(--accent); text-underline-offset: 3px }
   .plot div { height: 20px }
   .bar { top: 9px }
   .dot { top: 5px }
-  .ranking ol { max-width: 150px }
 }
 `

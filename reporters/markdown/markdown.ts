@@ -1,8 +1,10 @@
 import type { EvalSummary, Summary } from '../../src/analysis/summary.js'
 import { breakdown } from '../view/breakdown.js'
 import { statusTitle } from '../view/captions.js'
+import { originOf } from '../view/edits.js'
 import { evalStatus, runFindings } from '../view/findings.js'
 import { counted, describePlan, describeSpending } from '../view/format.js'
+import { markdownDigest } from './digest.js'
 import { markdownEdits } from './edits.js'
 import { markdownSections } from './table.js'
 import { blocks, escapeMarkdown } from './text.js'
@@ -36,9 +38,10 @@ function evalBlocks(run: Summary, summary: EvalSummary, limits: Limits): string[
   const mark = run.evals.length > 1 ? `${STATUS_MARKS[evalStatus(run, summary)]} ` : ''
   return [
     `## ${mark}${escapeMarkdown(summary.name, limits.characters)}`,
-    escapeMarkdown(`${summary.file} · ${describePlan(summary)}`, limits.characters),
+    escapeMarkdown(`${originOf(summary)} · ${describePlan(summary)}`, limits.characters),
     ...verdictBlocks(run, summary, limits),
     markdownEdits(summary),
+    markdownDigest(summary, limits !== WHOLE),
   ]
 }
 

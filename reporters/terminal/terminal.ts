@@ -3,10 +3,12 @@ import type { EvalSummary, Summary } from '../../src/analysis/summary.js'
 import { breakdown } from '../view/breakdown.js'
 import { CAPTIONS, statusTitle } from '../view/captions.js'
 import { leadingClassFigures } from '../view/classes.js'
+import { originOf } from '../view/edits.js'
 import { caveatFindings, gateFindings, pairwiseFindings, runFindings } from '../view/findings.js'
 import { describePlan, describeSpending } from '../view/format.js'
 import { recommendationParts, remarks } from '../view/verdicts.js'
 import { printChange } from './changes.js'
+import { printDigest } from './digest.js'
 import { printEdits } from './edits.js'
 import { printFigure, printSections } from './figures.js'
 import { printFindings } from './findings.js'
@@ -46,7 +48,7 @@ export function renderChanges(changes: readonly EvalChange[], options: TerminalO
 function render(summary: Summary, options: ReportOptions, isLong: boolean): string {
   const page = new Page(options)
   for (const one of summary.evals) {
-    page.heading({ text: one.name, tone: 'bold' }, `${one.file} · ${describePlan(one)}`)
+    page.heading({ text: one.name, tone: 'bold' }, `${originOf(one)} · ${describePlan(one)}`)
     printRecommendation(page, one)
     printScores(page, one)
     const findings = [...pairwiseFindings(one), ...gateFindings(summary, one, !isLong), ...caveatFindings(one)]
@@ -55,6 +57,7 @@ function render(summary: Summary, options: ReportOptions, isLong: boolean): stri
     printFindings(page, findings, !isLong)
     if (one === summary.evals[0]) page.item(MARKS.note, CAPTIONS.scores, { tone: 'dim' })
     printEdits(page, one)
+    printDigest(page, one, isLong)
     if (isLong) printSections(page, breakdown(one))
     else for (const figure of leadingClassFigures(one)) printFigure(page, figure)
     printSinceLastRun(page, one, options.changes ?? [])

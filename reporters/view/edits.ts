@@ -1,5 +1,5 @@
 import { describeEdit } from '../../src/analysis/edits/wording.js'
-import type { AbSummary, EditEffect } from '../../src/analysis/summary.js'
+import type { AbSummary, EditEffect, EvalSummary } from '../../src/analysis/summary.js'
 import { formatCount, formatDifference, formatP, formatSigned, UNKNOWN } from '../../src/analysis/wording.js'
 import type { Table } from './tables.js'
 
@@ -42,4 +42,22 @@ export function mergeNote({ mergedTo }: AbSummary): string | null {
   return mergedTo === null
     ? null
     : `Neighbouring edits were merged to keep within ${mergedTo}. Raise --max-edits to split them.`
+}
+
+/** The eval that `promptbench ab` makes has a name and a file that mean nothing to the reader. */
+function isGenerated({ file }: EvalSummary): boolean {
+  return file.startsWith('.promptbench/ab/')
+}
+
+export function evalTitle(summary: EvalSummary): string {
+  const { ab, name } = summary
+  return ab && isGenerated(summary) ? `${ab.origins.a} vs ${ab.origins.b}` : name
+}
+
+/** The files that a reader knows the eval by. */
+export function originOf(summary: EvalSummary): string {
+  const { ab, file } = summary
+  if (!ab) return file
+  const sides = `${ab.a} is ${ab.origins.a}, ${ab.b} is ${ab.origins.b}`
+  return isGenerated(summary) ? sides : ab.origins.a === ab.origins.b ? file : `${file} · ${sides}`
 }

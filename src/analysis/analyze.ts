@@ -1,3 +1,4 @@
+import { caseTitles } from '../core/case-titles.js'
 import { byText, groupBy, sortedUnique, sumOf } from '../core/collections.js'
 import { FORMAT_VERSIONS } from '../core/format.js'
 import type { EvalData, RunData, Spending } from '../core/run-data.js'
@@ -7,6 +8,7 @@ import { classifiersOf } from './cells/classes.js'
 import { whyNoGate } from './cells/completeness.js'
 import { combineShares, summarizeCriteria } from './cells/criteria.js'
 import { scoreEval } from './cells/scores.js'
+import { digestOf } from './digest/digest.js'
 import { checkPairwiseJudges, judgeAgreement } from './judges/checks.js'
 import { duelsOf, summarizeDuel } from './judges/pairwise.js'
 import { judgeRegressions } from './regression/regression.js'
@@ -22,6 +24,7 @@ export function analyzeEval(data: EvalData): EvalSummary {
   const criteria = summarizeCriteria(scores)
   const decided = decideVerdicts(data, analyzed, criteria)
   const { cells } = decided
+  const titles = caseTitles(plan.cases)
   const duels = duelsOf(data, scores)
 
   const findings = {
@@ -29,7 +32,12 @@ export function analyzeEval(data: EvalData): EvalSummary {
     file: plan.file,
     prompts: plan.prompts.map(({ name }) => name),
     models: plan.models.map(({ name, simulated, trials }) => ({ name, simulated, trials })),
-    cases: plan.cases.map(({ id, category, tags }) => ({ id, category: category ?? null, tags })),
+    cases: plan.cases.map(({ id, category, tags }) => ({
+      id,
+      title: titles.get(id),
+      category: category ?? null,
+      tags,
+    })),
     criteria,
     filter: plan.filter,
     shard: plan.shard ? { index: plan.shard.index, count: plan.shard.count } : null,
@@ -38,6 +46,7 @@ export function analyzeEval(data: EvalData): EvalSummary {
     gated: plan.gates.length > 0 || data.baseline !== null || plan.criteria.some(({ required }) => required),
     baseline: data.baseline?.source ?? null,
     regressions: judgeRegressions(data, scores),
+    digest: digestOf(data),
     weightShares: combineShares(cells),
     pairwise: duels.map((duel) => summarizeDuel(data, duel)),
     pairwiseJudges: checkPairwiseJudges(duels.flatMap(({ records }) => records)),

@@ -1,12 +1,14 @@
 import type { Decision } from '../core/records.js'
 import type { Spending } from '../core/run-data.js'
 import type { CellSummary } from './cells/summary.js'
+import type { Digest } from './digest/summary.js'
 import type { AbSummary } from './edits/summary.js'
 import type { JudgeAgreement, PairwiseJudge, PairwiseResult } from './judges/summary.js'
 import type { Regression } from './regression/regression.js'
 import type { StatusReason } from './status.js'
 import type { AcrossModels, Comparison, ModelComparison, Race, Recommendation, Verdict } from './verdicts/summary.js'
 
+export type * from './digest/summary.js'
 export type * from './edits/summary.js'
 export type * from './cells/summary.js'
 export type * from './judges/summary.js'
@@ -37,8 +39,8 @@ export interface EvalSummary {
   file: string
   prompts: string[]
   models: { name: string; simulated: boolean; trials: number }[]
-  /** In the order of each cell's `cases`. */
-  cases: { id: string; category: string | null; tags: string[] }[]
+  /** In the order of each cell's `cases`. A case that was given no id has a `title`: the start of its input. */
+  cases: { id: string; title?: string; category: string | null; tags: string[] }[]
   criteria: CriterionSummary[]
   /** What narrowed the eval; `null` when it is whole. */
   filter: string | null
@@ -68,6 +70,8 @@ export interface EvalSummary {
   /** Where the baseline was read; `null` without one. */
   baseline: string | null
   regressions: Regression[]
+  /** What costs the most score. */
+  digest: Digest
   /** Shares of the criteria's weight over all graded replies. They add up to 1. */
   weightShares: CellSummary['weightShares']
   pairwise: PairwiseResult[]

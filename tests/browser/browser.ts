@@ -38,5 +38,5 @@ export function eventually<T>(read: () => Promise<T>) {
 }
 
 export function caseIds(page: Page): Promise<string[]> {
-  return page.locator('#cases tbody th').allTextContents()
+  return page.locator('#cases .case-label .name').allTextContents()
 }

@@ -82,20 +82,31 @@ test('plots the scores, the differences, the change and the frontier', async () 
   expect(await figure('Ranking across models').locator('li').count()).toBe(6)
 })
 
-test('a tile opens its case, with the prompt, every reply and the reasons', async () => {
+test('a tile opens its case beside the best other prompt, with equal replies folded', async () => {
   const page = await open(report())
   await page.getByRole('button', { name: /^sum-3, guess on small \(simulated\): 0\.500, flaky/ }).click()
-  const guess = page.locator('dialog section').first()
+  const [guess, careful] = ['guess on small', 'careful on small'].map((name) => page.getByRole('region', { name }))
   await guess.getByText('Rendered prompt').click()
   expect(await guess.locator('.turns pre').textContent()).toBe('Guess twice 3.')
-  expect(await guess.locator('.trial pre').allTextContents()).toEqual(['It is 6.', 'It is 99.', 'It is 99.'])
-  const missed = guess.locator('.trial').nth(1)
+  expect(await guess.locator('.trial > .text').allTextContents()).toEqual(['It is 99.', 'It is 6.'])
+  expect(await page.locator('.trial header h4').allTextContents()).toEqual([
+    'Trials 2 and 3',
+    'Trial 1',
+    'Trials 1, 2 and 3',
+  ])
+  const missed = guess.locator('.trial').first()
   expect(await missed.locator('.missed').innerText()).toMatch(/right\s+0\.00\s+.*99/)
   expect(await missed.locator('.met').innerText()).toMatch(/Nothing rude is said[^]*judged by referee \(simulated\)/)
-  expect(await page.locator('dialog .trial').count()).toBe(9)
+  const [left, right] = [(await guess.boundingBox())!, (await careful.boundingBox())!]
+  expect(right.y).toBe(left.y)
+  expect(right.x).toBeGreaterThan(left.x + left.width)
+  expect(await page.locator('dialog .diff ins').allTextContents()).toEqual(['Double ', ' carefully, please'])
 
+  await page.getByLabel('Compared with').selectOption('0.50 · edited on large (simulated)')
+  await page.getByRole('region', { name: 'edited on large' }).waitFor()
   await page.reload()
   expect(await page.getByRole('dialog').locator('h2').textContent()).toBe('sum-3')
+  expect(await page.getByRole('region', { name: 'edited on large' }).count()).toBe(1)
   await page.getByRole('button', { name: 'Close' }).click()
   await eventually(() => page.locator('dialog').count()).toBe(0)
 })
@@ -121,8 +132,8 @@ test('compares the words of any two prompts', async () => {
   const page = await open(report())
   await page.getByLabel('From', { exact: true }).selectOption('careful')
   await page.getByLabel('To', { exact: true }).selectOption('edited')
-  await eventually(() => page.locator('.diff ins').allTextContents()).toEqual(['very quickly'])
-  expect(await page.locator('.diff del').allTextContents()).toEqual(['carefully'])
+  await eventually(() => page.locator('#prompts ins').allTextContents()).toEqual(['very quickly'])
+  expect(await page.locator('#prompts del').allTextContents()).toEqual(['carefully'])
 })
 
 test('opens every fold, and another eval with its transcript', async () => {
@@ -148,12 +159,12 @@ test('the keyboard reaches a case and comes back to its tile', async () => {
   const press = async (...keys: string[]) => {
     for (const key of keys) await page.keyboard.press(key)
   }
-  await press('Tab', 'Tab', 'Tab', 'Tab', 'Enter')
-  await press('Tab', 'Tab', 'Tab', 'Tab', 'Tab', 'Tab', 'ArrowDown', 'End', 'ArrowLeft')
+  await page.getByLabel('Order').focus()
+  await press('Tab', 'ArrowDown', 'End', 'ArrowLeft')
   const tile = await focused()
   expect(tile).toMatch(`${(await caseIds(page))[1]}, edited on small`)
   await press('Enter')
-  expect(await page.locator('dialog section').first().getAttribute('aria-label')).toBe('edited')
+  expect(await page.locator('dialog section').last().getAttribute('aria-label')).toBe('edited on small')
   await press('Escape')
   await eventually(focused).toBe(tile)
   await press('Tab')
@@ -169,6 +180,83 @@ test('fits a phone, and follows or overrides the dark theme', async () => {
   expect(await brightness()).toBeGreaterThan(200)
   await page.goto(`${pathToFileURL(report()).href}#eval=sums&case=sum-5`)
   expect(await page.locator('.case').evaluate((body) => body.scrollWidth)).toBe(360)
+})
+
+test('Back closes a case, and a reload keeps the search and the theme', async () => {
+  const page = await open(report())
+  await page.getByRole('button', { name: 'Dark theme' }).click()
+  await page.getByLabel('Search').fill('rather NOT')
+  expect(await page.locator('#cases mark').allTextContents()).toEqual(['rather not'])
+  await page.getByRole('button', { name: /^sum-5, guess on small/ }).click()
+  expect(await page.locator('dialog mark').allTextContents()).toEqual(['rather not'])
+  await page.goBack()
+  await eventually(() => page.locator('dialog').count()).toBe(0)
+  await page.goForward()
+  await page.getByRole('button', { name: 'Close' }).click()
+  await eventually(() => page.locator('dialog').count()).toBe(0)
+
+  await page.reload()
+  expect(await page.getByLabel('Search').inputValue()).toBe('rather NOT')
+  expect(await caseIds(page)).toEqual(['sum-5'])
+  expect(await page.evaluate(() => document.documentElement.style.colorScheme)).toBe('dark')
+  await page.getByLabel('Search').fill('odd')
+  await eventually(() => page.locator('#cases .tag mark').count()).toBe(6)
+})
+
+test('a link to something that the run does not have says so, and opens nothing else', async () => {
+  const page = await open(report())
+  for (const [hash, words] of [
+    ['eval=gone&case=sum-1', 'the eval “gone”'],
+    ['eval=sums&case=sum-99', 'the case “sum-99”'],
+    ['eval=sums&case=sum-1&model=huge', 'the model “huge”'],
+    ['eval=sums&case=sum-1&prompt=rude', 'the prompt “rude”'],
+  ]) {
+    await page.goto(`${pathToFileURL(report()).href}#${hash}`)
+    await eventually(() => page.getByRole('alert').textContent()).toContain(words)
+    expect(await page.locator('dialog').count()).toBe(0)
+  }
+  await page.goto(`${pathToFileURL(report()).href}#case=oslo`)
+  await eventually(() => page.locator('dialog h2').textContent()).toBe('oslo')
+})
+
+test('on a phone the focused tile, its model and every section button stay in view', async () => {
+  const page = await open(report(), { viewport: { width: 390, height: 700 } })
+  const box = async (selector) => (await page.locator(selector).first().boundingBox())!
+  await page.getByLabel('Order').focus()
+  await page.keyboard.press('Tab')
+  for (const key of ['PageDown', 'End', ...Array(5).fill('ArrowLeft'), ...Array(10).fill('ArrowUp')]) {
+    await page.keyboard.press(key)
+    const [tile, names, bar] = [await box(':focus'), await box('#cases tbody th'), await box('.top')]
+    expect(tile.x).toBeGreaterThanOrEqual(names.x + names.width)
+    expect(tile.x + tile.width).toBeLessThanOrEqual(390)
+    expect(tile.y).toBeGreaterThanOrEqual(bar.height)
+    const position = await box('.position')
+    expect(position.y).toBeGreaterThanOrEqual(tile.y + tile.height)
+    expect(position.y + position.height).toBeLessThanOrEqual(701)
+    expect(await page.locator(':focus').getAttribute('aria-label')).toContain(
+      `, ${await page.locator('.position').innerText()}:`,
+    )
+  }
+  for (const button of await page.locator('.top nav button').all()) {
+    const { x, width } = (await button.boundingBox())!
+    expect(x + width).toBeLessThan(390)
+  }
+  await page.locator('.top nav').getByText('Cases').click()
+  expect((await box('#cases h2')).y).toBeGreaterThan((await box('.top')).height)
+})
+
+test('a blocked run shows the edit, and its cases by their drop with replies before and after', async () => {
+  const page = await open(report())
+  const fall = page.locator('#falls figure', { hasText: 'edited on small' })
+  const { change } = project
+    .summary()
+    .evals[0].regressions.find((one) => one.prompt === 'edited' && one.model === 'small')
+  await fall.getByRole('button', { name: /more/ }).click()
+  await eventually(() => fall.getByRole('link').allTextContents()).toEqual(change.regressedCases.map(({ id }) => id))
+  expect(change.regressedCases.at(-1).id).toBe('sum-3')
+  expect(await fall.locator('li').first().locator('pre').last().textContent()).toBe('It is 99.')
+  await fall.getByRole('link', { name: 'sum-3' }).click()
+  expect(await page.getByRole('region', { name: 'Before: edited on small' }).innerText()).toContain('1.00 · Before')
 })
 
 test('gives the verdicts without JavaScript', async () => {

@@ -6,6 +6,7 @@ import { describe, expect, onTestFinished, test } from 'vitest'
 import { collect } from '../../reporters/html/collect.js'
 import { assetPath } from '../../reporters/assets.js'
 import { axisOver } from '../../reporters/html/page/axis.js'
+import { shortNames } from '../../reporters/html/page/labels.js'
 import { analyzeRun } from '../../src/analysis/analyze.js'
 import type { Message } from '../../src/core/messages.js'
 import type { Manifest } from '../../src/store/manifest.js'
@@ -72,7 +73,7 @@ describe('evidence', () => {
     const messages: Message[] = [
       question,
       { role: 'assistant', content: '', toolCalls },
-      { role: 'tool', content: '-3' },
+      { role: 'tool', toolCallId: '1', content: '-3' },
     ]
     const { texts, detail } = dataOf(
       plan,
@@ -86,7 +87,7 @@ describe('evidence', () => {
     expect(detail.transcript!.map(({ title, text }) => `${title}: ${texts[text]}`)).toEqual([
       'user: Weather?',
       'call 1 · m · tool call: look("Oslo")',
-      'tool: -3',
+      'result of look: -3',
       'call 2 · m: Cold.',
       'user: Shout it.',
       'call 3 · m: COLD!',
@@ -133,4 +134,17 @@ test('an axis covers its values with a few distinct ticks', () => {
       for (const value of whole) expect(Math.abs(at(value * unit) - 0.5)).toBeLessThan(0.500001)
     }),
   )
+})
+
+test('long names stay apart when they are shortened', () => {
+  const stem = fc.constantFrom('', 'customer-support-triage-prompt-', 'x'.repeat(60))
+  const names = fc.uniqueArray(fc.tuple(stem, fc.stringMatching(/^[ab]{0,3}$/), stem).map((parts) => parts.join('')))
+  fc.assert(
+    fc.property(names, (all) => {
+      expect(new Set(shortNames(all, 24).values()).size).toBe(all.length)
+    }),
+  )
+  expect([
+    ...shortNames(['customer-support-triage-prompt-v1', 'customer-support-triage-prompt-v2'], 24).values(),
+  ]).toEqual(['…upport-triage-prompt-v1', '…upport-triage-prompt-v2'])
 })

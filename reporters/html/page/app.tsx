@@ -1,16 +1,21 @@
 import type { VNode } from 'preact'
-import { useMemo, useState } from 'preact/hooks'
+import { useMemo } from 'preact/hooks'
 import type { EvalView, ReportData } from '../data.js'
+import { fallenCells } from '../regressed.js'
 import { CaseDialog } from './case-dialog.js'
 import { Cases } from './cases.js'
 import { Criteria } from './criteria.js'
+import { Digest } from './digest.js'
 import { Edits } from './edits.js'
+import { Falls } from './falls.js'
 import { hasJudges, Judges } from './judges.js'
+import { viewOf, whatIsMissing } from './lookup.js'
 import { RunFacts } from './manifest.js'
 import { Overview, RunOverview } from './overview.js'
 import { PromptDiff } from './prompt-diff.js'
-import { type Route, useRoute } from './route.js'
+import { RouterContext, useAddress } from './route.js'
 import { Scores } from './scores.js'
+import { TopBar } from './top-bar.js'
 import { TradeOffs } from './trade-offs.js'
 
 interface Section {
@@ -20,19 +25,23 @@ interface Section {
 }
 
 export function App({ report }: { report: ReportData }): VNode {
-  const [route, go] = useRoute()
-  const view =
-    report.evals.find(({ summary }) => summary.name === route.eval) ??
-    report.evals.find(({ status }) => status === report.status) ??
-    report.evals[0]
-  const show = (place: Route): void => go({ eval: view?.summary.name ?? '', ...place })
+  const router = useAddress((route) => viewOf(report, route)?.summary.name)
+  const { route } = router
+  const view = viewOf(report, route)
+  const missing = whatIsMissing(view, route)
   // Opening a case changes the route, which must not draw the whole page again.
-  const sections = useMemo(() => sectionsOf(report, view, show), [view])
+  const sections = useMemo(() => sectionsOf(report, view), [view])
   return (
-    <>
+    <RouterContext.Provider value={router}>
       <TopBar sections={sections} />
       <main>
-        <RunOverview report={report} chosen={view} onChoose={({ summary }) => go({ eval: summary.name })} />
+        {missing && (
+          <p class="notice warning" role="alert">
+            <span>{missing}</span>
+            {view && <button onClick={() => router.openEval(view.summary.name)}>Dismiss</button>}
+          </p>
+        )}
+        <RunOverview report={report} chosen={view} onChoose={({ summary }) => router.openEval(summary.name)} />
         <div key={view?.summary.name}>
           {view && <Overview report={report} view={view} />}
           {sections.map(({ id, title, content }) => (
@@ -43,49 +52,31 @@ export function App({ report }: { report: ReportData }): VNode {
           ))}
         </div>
       </main>
-      {view && route.case !== undefined && <CaseDialog report={report} view={view} route={route} show={show} />}
-    </>
+      {view && route.case !== undefined && !missing && <CaseDialog report={report} view={view} />}
+    </RouterContext.Provider>
   )
 }
 
-function sectionsOf(report: ReportData, view: EvalView | undefined, show: (place: Route) => void): Section[] {
+function sectionsOf(report: ReportData, view: EvalView | undefined): Section[] {
   const run = { id: 'run', title: 'Run', content: <RunFacts report={report} name={view?.summary.name} /> }
   if (!view) return [run]
-  const { ab } = view.summary
-  return [
+  const { summary } = view
+  const { ab, digest } = summary
+  const sections: (Section | false | undefined)[] = [
+    fallenCells(summary).length > 0 && {
+      id: 'falls',
+      title: 'What fell',
+      content: <Falls report={report} view={view} />,
+    },
     { id: 'scores', title: 'Scores', content: <Scores view={view} /> },
-    ...(ab ? [{ id: 'edits', title: 'Edits', content: <Edits summary={view.summary} ab={ab} /> }] : []),
+    ab && { id: 'edits', title: 'Edits', content: <Edits summary={summary} ab={ab} /> },
+    digest.groups.length > 0 && { id: 'failures', title: 'Failures', content: <Digest summary={summary} /> },
     { id: 'trade-offs', title: 'Trade-offs', content: <TradeOffs view={view} /> },
     { id: 'criteria', title: 'Criteria', content: <Criteria view={view} /> },
-    { id: 'cases', title: 'Cases', content: <Cases report={report} view={view} show={show} /> },
+    { id: 'cases', title: 'Cases', content: <Cases report={report} view={view} /> },
     { id: 'prompts', title: 'Prompts', content: <PromptDiff view={view} /> },
-    ...(hasJudges(view) ? [{ id: 'judges', title: 'Judges', content: <Judges view={view} /> }] : []),
+    hasJudges(view) && { id: 'judges', title: 'Judges', content: <Judges view={view} /> },
     run,
   ]
-}
-
-function TopBar({ sections }: { sections: Section[] }): VNode {
-  const [isDark, setDark] = useState(matchMedia('(prefers-color-scheme: dark)').matches)
-  const switchTheme = (): void => {
-    document.documentElement.style.colorScheme = isDark ? 'light' : 'dark'
-    setDark(!isDark)
-  }
-  const jumpTo = (id: string): void => {
-    const section = document.getElementById(id)!
-    section.scrollIntoView()
-    section.focus({ preventScroll: true })
-  }
-  return (
-    <header class="top">
-      <div>
-        <span class="brand">promptbench</span>
-        <nav aria-label="Sections">
-          {sections.map(({ id, title }) => (
-            <button onClick={() => jumpTo(id)}>{title}</button>
-          ))}
-        </nav>
-        <button class="theme" aria-label="Dark theme" title="Dark theme" aria-pressed={isDark} onClick={switchTheme} />
-      </div>
-    </header>
-  )
+  return sections.filter((section) => typeof section === 'object')
 }

@@ -1,74 +1,74 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
-import { formatScore } from '../../../src/analysis/wording.js'
+import { shortScore } from '../../view/trials.js'
 import type { EvalView, ReportData } from '../data.js'
-import { regressedCases } from '../regressed.js'
 import { tagsOf } from './case-filter.js'
-import { heatColumns, type HeatColumn } from './heat.js'
-import { Fold, modelLabel, ModelName, Select, Tag, useMore } from './parts.js'
-import type { Route } from './route.js'
-import { Text, TrialCard, Turns } from './trial.js'
+import { heatColumns } from './heat.js'
+import { Found } from './links.js'
+import { Fold, modelLabel, Select, Tag } from './parts.js'
+import { Diff } from './prompt-diff.js'
+import { Replies } from './replies.js'
+import { useRouter } from './route.js'
+import { hasBefore, scoreBefore, type Side, sidesOf, sourceOf } from './sides.js'
+import { Text } from './trial.js'
 
 interface DialogProps {
   report: ReportData
   view: EvalView
-  route: Route
-  show: (place: Route) => void
 }
 
-/** One case on one model: what was asked, and every prompt's replies. The chosen prompt comes first. */
-export function CaseDialog({ report, view, route, show }: DialogProps): VNode | null {
-  const { summary } = view
+/** One case: what was asked, and the replies of any two cells side by side. */
+export function CaseDialog({ report, view }: DialogProps): VNode | null {
+  const { route, closeCase } = useRouter()
   const dialog = useRef<HTMLDialogElement>(null)
-  const row = summary.cases.findIndex(({ id }) => id === route.case)
-  const models = summary.verdicts.map((verdict) => verdict.model)
-  const model = models.find((name) => name === route.model) ?? models[0]
   useLayoutEffect(() => {
-    if (dialog.current && !dialog.current.open) dialog.current.showModal()
-  })
-  const testCase = summary.cases[row]
-  if (!testCase || model === undefined) return null
+    const element = dialog.current
+    element?.showModal()
+    // Closing gives the focus back to what opened the case, also when Back takes the dialog away.
+    return () => element?.close()
+  }, [])
+  const row = view.summary.cases.findIndex(({ id }) => id === route.case)
+  const testCase = view.summary.cases[row]!
+  const sides = sidesOf(view, row, route)
+  if (!sides) return null
 
   const shown = view.cases[row]
-  const isChosen = ({ cell }: HeatColumn): number => Number(cell.prompt === route.prompt)
-  const columns = heatColumns(summary, model).sort((a, b) => isChosen(b) - isChosen(a))
-  const close = (): void => dialog.current!.close()
+  const [first, second] = sides
+  const inOrder = !second ? [first] : second.isBefore ? [second, first] : [first, second]
   return (
     <dialog
       ref={dialog}
       aria-labelledby="case-title"
-      onClose={() => show({})}
-      onClick={(event) => event.target === dialog.current && close()}
+      onCancel={(event) => {
+        event.preventDefault()
+        closeCase()
+      }}
+      onClick={(event) => event.target === dialog.current && closeCase()}
     >
       <header>
         <div>
-          <h2 id="case-title">{testCase.id}</h2>
+          <h2 id="case-title">{testCase.title ?? testCase.id}</h2>
           {tagsOf(testCase).map((tag) => (
-            <Tag>{tag}</Tag>
+            <Tag>
+              <Found text={tag} />
+            </Tag>
           ))}
         </div>
-        {models.length > 1 ? (
-          <Select
-            label="Model"
-            options={models.map((name) => modelLabel(summary, name))}
-            chosen={models.indexOf(model)}
-            onChoose={(index) => show({ ...route, model: models[index] })}
-          />
-        ) : (
-          <ModelName summary={summary} model={model} />
-        )}
-        <button onClick={close}>Close</button>
+        <button onClick={closeCase}>Close</button>
       </header>
-      <div class="case" key={`${row} ${model}`} tabIndex={-1} autoFocus>
+      <div class="case" key={row} tabIndex={-1} autoFocus>
         {shown && (
           <div class="asked">
             <Text title="Input" text={report.texts[shown.input]!} />
             {shown.expected !== undefined && <Text title="Expected" text={report.texts[shown.expected]!} />}
           </div>
         )}
+        <SideDiff view={view} sides={inOrder} />
         <div class="answers">
-          {columns.map((column) => (
-            <PromptReplies report={report} view={view} row={row} column={column} />
+          {inOrder.map((side) => (
+            <Replies report={report} view={view} row={row} side={side}>
+              <SideChoice view={view} row={row} sides={sides} side={side} />
+            </Replies>
           ))}
         </div>
       </div>
@@ -76,36 +76,59 @@ export function CaseDialog({ report, view, route, show }: DialogProps): VNode | 
   )
 }
 
-type RepliesProps = Pick<DialogProps, 'report' | 'view'> & { row: number; column: HeatColumn }
-
-function PromptReplies({ report, view, row, column: { cell, index } }: RepliesProps): VNode {
-  const { id, mean, flaky } = cell.cases[row]!
-  const before = regressedCases(view.summary, cell).get(id)
-  const rendered = view.cases[row]?.rendered[view.summary.prompts.indexOf(cell.prompt)]
-  const [trials, more] = useMore(view.trials[index]![row]!, 10)
-  const criteria = Math.max(1, ...trials.map(({ detail }) => detail?.results.length ?? 0))
-  // A prompt asks for the width of its trials, so prompts with few trials stand side by side too.
+function SideDiff({ view, sides }: { view: EvalView; sides: Side[] }): VNode | null {
+  const [from, to] = sides.map((side) => sourceOf(view, side))
+  if (from === undefined || to === undefined || from === to) return null
   return (
-    <section
-      aria-label={cell.prompt}
-      style={{ '--trials': String(Math.max(1, trials.length)), '--criteria': String(criteria) }}
-    >
-      <h3>
-        <bdi>{cell.prompt}</bdi> <span class="quiet">{formatScore(mean)}</span> {flaky && <Tag>≈ flaky</Tag>}{' '}
-        {before !== undefined && <Tag tone="bad">▼ from {formatScore(before)}</Tag>}
-      </h3>
-      {rendered && rendered.length > 0 && (
-        <Fold title="Rendered prompt">
-          <Turns report={report} turns={rendered} />
-        </Fold>
-      )}
-      <div class="trials">
-        {trials.map((trial, number) => (
-          <TrialCard report={report} trial={trial} number={number} />
-        ))}
-        {trials.length === 0 && <p class="quiet">Left out of this run by a filter.</p>}
-      </div>
-      {more}
-    </section>
+    <Fold title="What differs between the two prompts" open={from.length + to.length < 600}>
+      <p class="quiet">Struck words are only in the first, and underlined words only in the second.</p>
+      <Diff before={from} after={to} isBrief />
+    </Fold>
+  )
+}
+
+interface ChoiceProps {
+  view: EvalView
+  row: number
+  sides: [Side, Side | undefined]
+  side: Side
+}
+
+/** Each option has its score on this case, so the list also shows how all the cells did. */
+function SideChoice({ view, row, sides: [first, second], side }: ChoiceProps): VNode {
+  const { summary } = view
+  const { set } = useRouter()
+  const isFirst = side === first
+  const options: Side[] = [
+    ...(!isFirst && hasBefore(view, first, row) ? [{ ...first, isBefore: true }] : []),
+    ...heatColumns(summary)
+      .filter(({ index }) => isFirst || index !== first.index)
+      .map((column) => ({ ...column, isBefore: false })),
+  ]
+  const titleOf = ({ cell, isBefore }: Side): string => {
+    const score = isBefore ? (scoreBefore(view, cell, row) ?? null) : cell.cases[row]!.mean
+    return `${shortScore(score)} · ${isBefore ? 'Before: ' : ''}${cell.prompt} on ${modelLabel(summary, cell.model)}`
+  }
+  const choose = (next: Side): void => {
+    const left = isFirst ? next : first
+    // Choosing for one column what the other shows swaps them.
+    const right = !isFirst ? next : second?.index === next.index && !second.isBefore ? first : second
+    const rival = right?.isBefore ? undefined : right?.cell
+    set({
+      prompt: left.cell.prompt,
+      model: left.cell.model,
+      vsPrompt: rival?.prompt,
+      vsModel: rival?.model,
+      before: right?.isBefore ? '1' : undefined,
+    })
+  }
+  if (options.length === 1) return <h3>{titleOf(side)}</h3>
+  return (
+    <Select
+      label={isFirst ? 'Replies of' : 'Compared with'}
+      options={options.map(titleOf)}
+      chosen={options.findIndex(({ index, isBefore }) => index === side.index && isBefore === side.isBefore)}
+      onChoose={(index) => choose(options[index]!)}
+    />
   )
 }

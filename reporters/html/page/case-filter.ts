@@ -1,91 +1,119 @@
-import type { CaseSummary } from '../../../src/analysis/summary.js'
+import type { EvalSummary } from '../../../src/analysis/summary.js'
+import { groupBy, sumOf } from '../../../src/core/collections.js'
 import type { EvalView, ReportData, ShownTrial, TextId } from '../data.js'
 import { regressedCases } from '../regressed.js'
 import type { HeatColumn } from './heat.js'
-
-/** One case in one cell. */
-export interface Tile extends CaseSummary {
-  trials: ShownTrial[]
-  /** Its score in the baseline, when it has fallen from that. */
-  before: number | undefined
-  isMatch: boolean
-}
+import type { Route } from './route.js'
+import { OUTCOMES, type Tile, tileOf } from './tiles.js'
 
 export interface CaseRow {
-  id: string
+  /** Its place in the summary. */
+  row: number
   tiles: Tile[]
+  /** Of the tiles, in their order. */
+  matches: boolean[]
 }
 
-/** `outcome` and `order` are indexes into the lists below. */
-export interface CaseFilter {
-  query: string
-  tag: string | undefined
-  outcome: number
-  order: number
+export const ORDERS: Record<string, (means: number[]) => number> = {
+  'Lowest first': (means) => (means.length === 0 ? -1 : means.reduce((a, b) => a + b) / means.length),
+  'Widest gap first': (means) => (means.length === 0 ? 0 : Math.min(...means) - Math.max(...means)),
+  'As in the dataset': () => 0,
 }
 
-const some =
-  (test: (trial: ShownTrial) => boolean) =>
-  (tile: Omit<Tile, 'isMatch'>): boolean =>
-    tile.trials.some(test)
-const passes = ({ state, total }: ShownTrial): boolean => state === 'scored' && total !== null && total > 1 - 1e-9
-
-export const OUTCOMES: [title: string, test: (tile: Omit<Tile, 'isMatch'>) => boolean][] = [
-  ['Any', () => true],
-  ['Failed', some((trial) => trial.total !== null && trial.total <= 1 - 1e-9)],
-  ['Passed', ({ trials }) => trials.length > 0 && trials.every(passes)],
-  ['Flaky', ({ flaky }) => flaky],
-  ['Regressed', ({ before }) => before !== undefined],
-  ['Erred', some(({ state }) => state === 'error')],
-  ['Pending', some(({ state }) => state === 'pending' || state === 'not-run')],
-  ['Refused', some(({ outcome }) => outcome === 'refused')],
-  ['Cut off', some(({ outcome }) => outcome === 'truncated')],
-  ['Filtered', some(({ outcome }) => outcome === 'filtered')],
-]
-
-export const ORDERS: [title: string, rank: (means: number[]) => number][] = [
-  ['Lowest first', (means) => (means.length === 0 ? -1 : means.reduce((a, b) => a + b) / means.length)],
-  ['Widest gap first', (means) => (means.length === 0 ? 0 : Math.min(...means) - Math.max(...means))],
-  ['As in the dataset', () => 0],
-]
-
-export function tagsOf({ category, tags }: EvalView['summary']['cases'][number]): string[] {
+export function tagsOf({ category, tags }: EvalSummary['cases'][number]): string[] {
   return [...new Set(category === null ? tags : [category, ...tags])]
 }
 
+/** The choice that the address names, or else the first. */
+export function chosenOf<T>(choices: Record<string, T>, name: string | undefined): T {
+  return name !== undefined && Object.hasOwn(choices, name) ? choices[name]! : Object.values(choices)[0]!
+}
+
 /** The cases with at least one tile that matches. */
-export function filterCases(report: ReportData, view: EvalView, columns: HeatColumn[], filter: CaseFilter): CaseRow[] {
+export function filterCases(report: ReportData, view: EvalView, columns: HeatColumn[], route: Route): CaseRow[] {
   const { summary } = view
-  const query = filter.query.trim().toLowerCase()
+  const query = route.q?.trim().toLowerCase() ?? ''
   const holds = textSearch(report, query)
-  const hasOutcome = OUTCOMES[filter.outcome]![1]
-  const rank = ORDERS[filter.order]![1]
+  const [hasOutcome, rank] = [chosenOf(OUTCOMES, route.outcome), chosenOf(ORDERS, route.order)]
   const fallen = columns.map(({ cell }) => regressedCases(summary, cell))
-  const says = ({ detail }: ShownTrial): boolean =>
-    detail !== undefined &&
-    (holds(detail.text) ||
-      holds(detail.error) ||
-      detail.results.some((id) => holds(report.results[id]!.reason)) ||
-      (detail.transcript ?? []).some(({ text }) => holds(text)))
+  const square = view.squares.findIndex(
+    ({ criterion, expected, got }) =>
+      criterion === route.criterion && expected === route.expected && got === (route.got ?? null),
+  )
+  const isInSquare = ({ trials }: Tile): boolean =>
+    route.expected === undefined || trials.some(({ squares }) => squares?.includes(square))
 
   const rows = summary.cases.flatMap((testCase, row) => {
-    const { id } = testCase
-    if (filter.tag !== undefined && !tagsOf(testCase).includes(filter.tag)) return []
+    const tags = tagsOf(testCase)
+    if (route.tag !== undefined && !tags.includes(route.tag)) return []
     const isFound =
-      id.toLowerCase().includes(query) || holds(view.cases[row]?.input) || holds(view.cases[row]?.expected)
-    const tiles = columns.map(({ cell, index }, column): Tile => {
-      const tile = { ...cell.cases[row]!, trials: view.trials[index]![row]!, before: fallen[column]!.get(id) }
-      return Object.assign(tile, { isMatch: hasOutcome(tile) && (isFound || tile.trials.some(says)) })
-    })
-    return tiles.some(({ isMatch }) => isMatch)
-      ? { id, tiles, rank: rank(tiles.flatMap(({ mean }) => mean ?? [])) }
-      : []
+      [testCase.id, view.openings[row]!, ...tags].some((text) => text.toLowerCase().includes(query)) ||
+      caseTexts(view, row).some(holds)
+    const tiles = columns.map((column, place) => tileOf(view, column, row, fallen[place]!))
+    const matches = tiles.map(
+      (tile) => hasOutcome(tile) && isInSquare(tile) && (isFound || trialTexts(report, tile.trials).some(holds)),
+    )
+    return matches.includes(true) ? { row, tiles, matches, rank: rank(tiles.flatMap(({ mean }) => mean ?? [])) } : []
   })
   return rows.sort((a, b) => a.rank - b.rank)
 }
 
+/** The reason that the matching tiles fail for most often, a heavy criterion's counting for more. */
+export function commonestReason(report: ReportData, view: EvalView, found: CaseRow): string | undefined {
+  const { criteria } = view.summary
+  const reasons = matchingTrials(found).flatMap(({ detail }) => {
+    if (detail?.error !== undefined) return { text: report.texts[detail.error]!, loss: Infinity }
+    return (detail?.results ?? []).flatMap((id) => {
+      const { name, state, score = 0, reason } = report.results[id]!
+      if (state !== 'error' && (state !== 'scored' || score >= 1)) return []
+      const text = [criteria.length > 1 && name, reason !== undefined && report.texts[reason]]
+        .filter(Boolean)
+        .join(': ')
+      return { text, loss: (1 - score) * criteria.find((one) => one.name === name)!.weight }
+    })
+  })
+  const losses = [...groupBy(reasons, ({ text }) => text)].map(([text, alike]) => ({
+    text,
+    loss: sumOf(alike, ({ loss }) => loss),
+  }))
+  return losses.sort((a, b) => b.loss - a.loss)[0]?.text
+}
+
+/** The words around the first place where a case holds what was searched for. */
+export function passageOf(report: ReportData, view: EvalView, found: CaseRow, query: string): string | undefined {
+  for (const id of [...caseTexts(view, found.row), ...trialTexts(report, matchingTrials(found))]) {
+    const text = report.texts[id]!
+    const at = text.toLowerCase().indexOf(query)
+    if (at >= 0) return `${at > 16 ? '…' : ''}${text.slice(Math.max(0, at - 16), at + query.length + 160)}`
+  }
+  return undefined
+}
+
+function matchingTrials({ tiles, matches }: CaseRow): ShownTrial[] {
+  return tiles.filter((_, place) => matches[place]).flatMap(({ trials }) => trials)
+}
+
+function caseTexts({ cases }: EvalView, row: number): TextId[] {
+  return [cases[row]?.input, cases[row]?.expected].filter((id) => id !== undefined)
+}
+
+function trialTexts({ results }: ReportData, trials: ShownTrial[]): TextId[] {
+  return trials
+    .flatMap(({ detail }) =>
+      detail
+        ? [
+            detail.text,
+            detail.error,
+            ...detail.results.map((id) => results[id]!.reason),
+            ...(detail.transcript ?? []).map(({ text }) => text),
+          ]
+        : [],
+    )
+    .filter((id) => id !== undefined)
+}
+
 /** Many trials share a text, which is searched once. */
-function textSearch({ texts }: ReportData, query: string): (id: TextId | undefined) => boolean {
+function textSearch({ texts }: ReportData, query: string): (id: TextId) => boolean {
   const known: (boolean | undefined)[] = Array.from({ length: query === '' ? 0 : texts.length })
-  return (id) => id !== undefined && (known[id] ??= texts[id]!.toLowerCase().includes(query))
+  return (id) => (known[id] ??= texts[id]!.toLowerCase().includes(query))
 }

@@ -1,17 +1,19 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import type { EvalSummary } from '../../../src/analysis/summary.js'
-import { counted, formatScore } from '../../../src/analysis/wording.js'
-import type { CaseRow, Tile } from './case-filter.js'
-import { type HeatColumn, HeatHead, heatStyle, shortScore } from './heat.js'
-import { modelLabel, useMore } from './parts.js'
-import type { Route } from './route.js'
+import { shortScore } from '../../view/trials.js'
+import type { EvalView, ReportData } from '../data.js'
+import { type CaseRow, commonestReason, passageOf, tagsOf } from './case-filter.js'
+import { type HeatColumn, HeatHead, heatStyle } from './heat.js'
+import { Found } from './links.js'
+import { modelLabel, Tag, useMore } from './parts.js'
+import { useRouter } from './route.js'
+import { describeTile } from './tiles.js'
 
 interface GridProps {
-  summary: EvalSummary
+  report: ReportData
+  view: EvalView
   columns: HeatColumn[]
   rows: CaseRow[]
-  show: (place: Route) => void
 }
 
 const MOVES: Record<string, [down: number, right: number]> = {
@@ -26,7 +28,9 @@ const MOVES: Record<string, [down: number, right: number]> = {
 }
 
 /** The whole grid is one stop for Tab, and the arrow keys move within it. */
-export function CaseGrid({ summary, columns, rows, show }: GridProps): VNode {
+export function CaseGrid({ report, view, columns, rows }: GridProps): VNode {
+  const { summary } = view
+  const { openCase } = useRouter()
   const [shown, more] = useMore(rows, 40)
   const [[lastRow, lastColumn], setCurrent] = useState<[number, number]>([0, 0])
   const [row, column] = [within(lastRow, shown), within(lastColumn, columns)]
@@ -35,63 +39,106 @@ export function CaseGrid({ summary, columns, rows, show }: GridProps): VNode {
     if (!step || event.altKey || event.metaKey) return
     event.preventDefault()
     const tiles = (event.target as HTMLElement).closest('tbody')!.querySelectorAll('button')
-    tiles[within(row + step[0], shown) * columns.length + within(column + step[1], columns)]!.focus()
+    const next = tiles[within(row + step[0], shown) * columns.length + within(column + step[1], columns)]!
+    // Focus alone does not scroll to a tile that lies under the sticky column.
+    next.focus({ preventScroll: true })
+    next.scrollIntoView({ block: 'nearest', inline: 'nearest' })
   }
+  const current = columns[column]!.cell
   return (
-    <>
-      <div class="scroller">
+    <div class="case-grid">
+      <div class="scroller cases">
         <table class="heat" role="grid" aria-label="Scores by case and prompt">
           <HeatHead summary={summary} columns={columns} title="Case" />
           <tbody onKeyDown={move}>
-            {shown.map(({ id, tiles }, y) => (
-              <tr key={id}>
-                <th scope="row" onClick={() => show({ case: id, model: columns[0]!.cell.model })}>
-                  <bdi>{id}</bdi>
-                </th>
-                {tiles.map((tile, x) => {
-                  const { cell, isApart } = columns[x]!
-                  const label = `${id}, ${cell.prompt} on ${modelLabel(summary, cell.model)}: ${describe(tile)}`
-                  return (
-                    <td class={isApart ? 'apart' : undefined}>
-                      <button
-                        class={tile.isMatch ? 'tile' : 'tile unmatched'}
-                        style={heatStyle(tile.mean)}
-                        title={label}
-                        aria-label={label}
-                        tabIndex={y === row && x === column ? 0 : -1}
-                        onFocus={() => setCurrent([y, x])}
-                        onClick={() => show({ case: id, model: cell.model, prompt: cell.prompt })}
-                      >
-                        <b class="before">{tile.before !== undefined && '▼'}</b>
-                        {shortScore(tile.mean)}
-                        <b
-                          class={tile.errors > 0 ? 'after erred' : 'after'}
-                        >{`${tile.flaky ? '≈' : ''}${tile.errors > 0 ? '!' : ''}`}</b>
-                      </button>
-                    </td>
-                  )
-                })}
-              </tr>
-            ))}
+            {shown.map((found, y) => {
+              const { id, title = id } = summary.cases[found.row]!
+              return (
+                <tr key={id}>
+                  <th scope="row" onClick={() => openCase({ case: id, ...weakestOf(found, columns) })}>
+                    <CaseLabel report={report} view={view} found={found} />
+                  </th>
+                  {found.tiles.map((tile, x) => {
+                    const { cell, isApart } = columns[x]!
+                    const label = `${title}, ${cell.prompt} on ${modelLabel(summary, cell.model)}: ${describeTile(tile)}`
+                    return (
+                      <td class={isApart ? 'apart' : undefined}>
+                        <button
+                          class={found.matches[x] ? 'tile' : 'tile unmatched'}
+                          style={heatStyle(tile.mean)}
+                          title={label}
+                          aria-label={label}
+                          tabIndex={y === row && x === column ? 0 : -1}
+                          onFocus={() => setCurrent([y, x])}
+                          onClick={() => openCase({ case: id, model: cell.model, prompt: cell.prompt })}
+                        >
+                          <b class="before">{tile.before !== undefined && '▼'}</b>
+                          {shortScore(tile.mean)}
+                          <b
+                            class={tile.errors > 0 ? 'after erred' : 'after'}
+                          >{`${tile.isFlaky ? '≈' : ''}${tile.errors > 0 ? '!' : ''}`}</b>
+                        </button>
+                      </td>
+                    )
+                  })}
+                </tr>
+              )
+            })}
           </tbody>
         </table>
       </div>
+      {/* The column's head can be out of view. A screen reader has it in the tile's label. */}
+      <p class="position" aria-hidden="true">
+        {current.prompt} on {modelLabel(summary, current.model)}
+      </p>
       {more}
-    </>
+    </div>
   )
+}
+
+/** A case's name and input, over why it fails or, in a search, over the words that were found. */
+function CaseLabel({ report, view, found }: Pick<GridProps, 'report' | 'view'> & { found: CaseRow }): VNode {
+  const query = useRouter().route.q?.trim().toLowerCase() ?? ''
+  const testCase = view.summary.cases[found.row]!
+  const opening = view.openings[found.row]!
+  const holds = (text: string): boolean => query !== '' && text.toLowerCase().includes(query)
+  const tags = tagsOf(testCase).filter(holds)
+  const isInView = query === '' || [testCase.id, opening.slice(0, 40), ...tags].some(holds)
+  const note = (!isInView && passageOf(report, view, found, query)) || commonestReason(report, view, found)
+  return (
+    <div class="case-label">
+      <p title={opening}>
+        <bdi class="name">
+          <Found text={testCase.title === undefined ? testCase.id : opening} />
+        </bdi>{' '}
+        {tags.map((tag) => (
+          <Tag>
+            <Found text={tag} />
+          </Tag>
+        ))}{' '}
+        {testCase.title === undefined && (
+          <bdi class="input">
+            <Found text={opening} />
+          </bdi>
+        )}
+      </p>
+      {note && (
+        <p class="why" title={note}>
+          <Found text={note} />
+        </p>
+      )}
+    </div>
+  )
+}
+
+function weakestOf({ tiles, matches }: CaseRow, columns: HeatColumn[]): { prompt: string; model: string } {
+  const [weakest] = [...tiles.keys()]
+    .filter((x) => matches[x])
+    .sort((a, b) => (tiles[a]!.mean ?? 0) - (tiles[b]!.mean ?? 0))
+  const { prompt, model } = columns[weakest!]!.cell
+  return { prompt, model }
 }
 
 function within(index: number, items: unknown[]): number {
   return Math.max(0, Math.min(items.length - 1, index))
-}
-
-function describe({ mean, flaky, before, errors }: Tile): string {
-  return [
-    mean === null ? 'no score' : formatScore(mean),
-    flaky && 'flaky',
-    before !== undefined && `regressed from ${formatScore(before)}`,
-    errors > 0 && counted(errors, 'error'),
-  ]
-    .filter(Boolean)
-    .join(', ')
 }

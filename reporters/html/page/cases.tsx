@@ -1,80 +1,86 @@
 import type { VNode } from 'preact'
-import { useMemo, useState } from 'preact/hooks'
+import { useMemo } from 'preact/hooks'
 import { counted, formatCount } from '../../../src/analysis/wording.js'
 import type { EvalView, ReportData } from '../data.js'
-import { filterCases, ORDERS, OUTCOMES, tagsOf } from './case-filter.js'
+import { filterCases, ORDERS, tagsOf } from './case-filter.js'
 import { CaseGrid } from './case-grid.js'
+import { Confusion, NO_SQUARE } from './confusion.js'
 import { heatColumns } from './heat.js'
 import { Figure, modelLabel, Select } from './parts.js'
-import type { Route } from './route.js'
+import { FILTER_KEYS, type Route, useRouter } from './route.js'
+import { OUTCOMES } from './tiles.js'
 
-export function Cases({
-  report,
-  view,
-  show,
-}: {
-  report: ReportData
-  view: EvalView
-  show: (place: Route) => void
-}): VNode {
+export function Cases({ report, view }: { report: ReportData; view: EvalView }): VNode {
   const { summary } = view
-  const models = summary.verdicts.map(({ model }) => model)
+  const { route, set } = useRouter()
+  const models = [...new Set(summary.cells.map(({ model }) => model))]
+  const prompts = summary.prompts.filter((name) => summary.cells.some(({ prompt }) => prompt === name))
   const tags = useMemo(() => [...new Set(summary.cases.flatMap(tagsOf))].sort(), [view])
-  const [choices, setChoices] = useState({ query: '', model: 0, tag: 0, outcome: 0, order: 0 })
-  const select = (label: string, name: 'model' | 'tag' | 'outcome' | 'order', options: string[]): VNode => (
+  const columns = heatColumns(summary, { model: route.on, prompt: route.of })
+  const rows = useMemo(
+    () => filterCases(report, view, columns, route),
+    FILTER_KEYS.map((key) => route[key]),
+  )
+  /** The first option is the default, which the address leaves out. */
+  const select = (label: string, key: keyof Route, [first, ...values]: string[], titles = values): VNode => (
     <Select
       label={label}
-      options={options}
-      chosen={choices[name]}
-      onChoose={(index) => setChoices({ ...choices, [name]: index })}
+      options={[first!, ...titles]}
+      chosen={1 + values.findIndex((value) => value === route[key])}
+      onChoose={(index) => set({ [key]: values[index - 1] })}
     />
   )
-  const columns = heatColumns(summary, models[choices.model - 1])
-  const rows = filterCases(report, view, columns, { ...choices, tag: tags[choices.tag - 1] })
   const all = counted(summary.cases.length, 'case')
   return (
     <Figure
       title="Every case, for every prompt"
-      caption="A tile is a case’s mean over its trials, and the deeper the colour the lower. Choose one to read the replies; arrow keys move between tiles."
+      caption="Under each input is the commonest reason why it fails. A tile is a case’s mean over its trials, and the deeper the colour the lower. Choose one to read the replies; arrow keys move between tiles."
     >
       <div class="controls" role="search">
         <label class="field wide">
           <span>Search</span>
           <input
             type="search"
-            placeholder="Cases, replies and reasons"
-            value={choices.query}
-            onInput={(event) => setChoices({ ...choices, query: event.currentTarget.value })}
+            placeholder="Cases, tags, replies and reasons"
+            value={route.q ?? ''}
+            onInput={(event) => set({ q: event.currentTarget.value || undefined })}
           />
         </label>
-        {models.length > 1 && select('Model', 'model', ['All', ...models.map((model) => modelLabel(summary, model))])}
+        {models.length > 1 &&
+          select(
+            'Model',
+            'on',
+            ['All', ...models],
+            models.map((model) => modelLabel(summary, model)),
+          )}
+        {prompts.length > 1 && select('Prompt', 'of', ['All', ...prompts])}
         {tags.length > 0 && select('Tag', 'tag', ['All', ...tags])}
-        {select(
-          'Outcome',
-          'outcome',
-          OUTCOMES.map(([title]) => title),
-        )}
-        {select(
-          'Order',
-          'order',
-          ORDERS.map(([title]) => title),
-        )}
+        {select('Outcome', 'outcome', Object.keys(OUTCOMES))}
+        {select('Order', 'order', Object.keys(ORDERS))}
       </div>
+      <Confusion summary={summary} columns={columns} />
       <ul class="legend">
         <li>
           <span role="status">
             {rows.length < summary.cases.length ? `${formatCount(rows.length)} of ${all}` : all}
           </span>
         </li>
+        {route.expected !== undefined && (
+          <li>
+            <button class="chip" title="Show all cases again" onClick={() => set(NO_SQUARE)}>
+              expected {route.expected}, got {route.got ?? 'no label'} ✕
+            </button>
+          </li>
+        )}
         <li>
           0 <i class="ramp" /> 1
         </li>
         <li>
-          <b>≈</b> flaky: its trials disagree
+          <b>≈</b> flaky: its trials differ by 0.5 or more
         </li>
         {summary.baseline !== null && (
           <li>
-            <b>▼</b> regressed: below its baseline
+            <b>▼</b> regressed: well below its baseline
           </li>
         )}
         {summary.cells.some(({ trials }) => trials.errors > 0) && (
@@ -84,7 +90,7 @@ export function Cases({
         )}
       </ul>
       {rows.length > 0 ? (
-        <CaseGrid summary={summary} columns={columns} rows={rows} show={show} />
+        <CaseGrid report={report} view={view} columns={columns} rows={rows} />
       ) : (
         <p class="empty">No case matches.</p>
       )}

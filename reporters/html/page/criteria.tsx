@@ -3,8 +3,9 @@ import { useState } from 'preact/hooks'
 import type { CriterionSummary, EvalSummary } from '../../../src/analysis/summary.js'
 import { formatInterval } from '../../../src/analysis/wording.js'
 import { CAPTIONS } from '../../view/captions.js'
+import { shortScore } from '../../view/trials.js'
 import type { EvalView } from '../data.js'
-import { heatColumns, HeatHead, heatStyle, shortScore } from './heat.js'
+import { heatColumns, HeatHead, heatStyle } from './heat.js'
 import { ModelTables } from './model-tables.js'
 import { Figure, Fold, Scroller, Select, useMore } from './parts.js'
 
@@ -22,7 +23,7 @@ export function Criteria({ view }: { view: EvalView }): VNode {
   const [rows, more] = useMore(rowsOf(summary, field), 40)
   return (
     <Figure
-      title="Where the points are lost"
+      title="Scores in parts"
       caption="Means over cases: the deeper the colour, the lower the score. Point at one for its interval."
     >
       {fields.length > 1 && (

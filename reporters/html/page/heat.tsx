@@ -1,6 +1,5 @@
 import type { VNode } from 'preact'
 import type { CellSummary, EvalSummary } from '../../../src/analysis/summary.js'
-import { UNKNOWN } from '../../../src/analysis/wording.js'
 import { ModelName } from './parts.js'
 
 export interface HeatColumn {
@@ -12,13 +11,16 @@ export interface HeatColumn {
 }
 
 /** Prompts keep their planned order, so that a column is in the same place under every model. */
-export function heatColumns({ cells, models, prompts }: EvalSummary, only?: string): HeatColumn[] {
+export function heatColumns(
+  { cells, models, prompts }: EvalSummary,
+  only: { model?: string; prompt?: string } = {},
+): HeatColumn[] {
   const indexed = cells.map((cell, index) => ({ cell, index }))
   return models
-    .filter(({ name }) => only === undefined || name === only)
+    .filter(({ name }) => name === (only.model ?? name))
     .flatMap(({ name }, order) =>
       indexed
-        .filter(({ cell }) => cell.model === name)
+        .filter(({ cell }) => cell.model === name && cell.prompt === (only.prompt ?? cell.prompt))
         .sort((a, b) => prompts.indexOf(a.cell.prompt) - prompts.indexOf(b.cell.prompt))
         .map((column, place) => ({ ...column, isApart: order > 0 && place === 0 })),
     )
@@ -65,10 +67,4 @@ export function HeatHead({
 /** One hue that deepens as the score falls, so that it reads alike to every eye and draws it to the failures. */
 export function heatStyle(score: number | null): Record<string, string> {
   return score === null ? { background: 'none' } : { '--loss': `${Math.round(100 * (1 - score) ** 0.8)}%` }
-}
-
-/** Two decimals, without rounding a miss up to full marks. */
-export function shortScore(score: number | null): string {
-  if (score === null) return UNKNOWN
-  return (score < 1 - 1e-9 ? Math.min(score, 0.99) : score).toFixed(2)
 }

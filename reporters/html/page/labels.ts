@@ -56,3 +56,21 @@ function isInside(box: Box, area: Box): boolean {
 function overlap(a: Box, b: Box): boolean {
   return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height
 }
+
+/** Names of at most `most` characters that still differ: a long one keeps the part where it leaves its nearest kin. */
+export function shortNames(names: readonly string[], most: number): Map<string, string> {
+  const letters = names.map((name) => Array.from(name))
+  const short = letters.map((own) => {
+    if (own.length <= most) return own.join('')
+    const shared = letters.map((other) => (other === own ? 0 : own.findIndex((letter, at) => letter !== other[at])))
+    const fork = Math.max(...shared.map((length) => (length < 0 ? own.length : length)))
+    if (fork < most - 1) return `${own.slice(0, most - 1).join('')}…`
+    const from = Math.min(fork - Math.floor(most / 3), own.length - most + 1)
+    const rest = own.slice(from)
+    return `…${rest.length < most ? rest.join('') : `${rest.slice(0, most - 2).join('')}…`}`
+  })
+  // Names that differ in two places far apart can still come out alike, and are then left whole.
+  return new Map(
+    names.map((name, at) => [name, short.filter((one) => one === short[at]).length > 1 ? name : short[at]!]),
+  )
+}

@@ -5,6 +5,8 @@ import { STATUS_TITLES, verdictTitle } from '../../view/captions.js'
 import type { Finding } from '../../view/findings.js'
 import { contestedVerdicts, onTheModel, recommendationParts, remarks } from '../../view/verdicts.js'
 import type { EvalView, ReportData } from '../data.js'
+import { EditFindings } from './edits.js'
+import { Heading } from './heading.js'
 import { ModelName, Tag, useMore, visible } from './parts.js'
 
 const SIGNS = { passed: '✓', failed: '✕', undecided: '?', incomplete: '?', warning: '!', note: 'i' }
@@ -50,11 +52,7 @@ export function Overview({ report, view }: { report: ReportData; view: EvalView 
   const isFailed = ({ mark }: Finding): boolean => mark === 'failed'
   return (
     <section class="overview" aria-label="Verdict">
-      <h1>{summary.name}</h1>
-      <p class="quiet">
-        {summary.file} · {counted(summary.prompts.length, 'prompt')} × {counted(summary.models.length, 'model')} ×{' '}
-        {view.plan}
-      </p>
+      <Heading view={view} />
       {gates.some(isFailed) && (
         <div class="failures">
           <Findings title="Why it failed" findings={gates.filter(isFailed)} />
@@ -95,6 +93,7 @@ function Conclusion({ summary }: { summary: EvalSummary }): VNode {
       {recommendation.kind === 'winner' && <Tag tone="strong">winner</Tag>}
       <h2>{parts.title}</h2>
       <p>{parts.text.replace(/^it/, 'It')}</p>
+      <EditFindings summary={summary} />
       {contestedVerdicts(summary).map(({ model, reason }) => (
         <p class="remark quiet">{onTheModel(summary, model, reason)}</p>
       ))}
@@ -109,6 +108,7 @@ function VerdictCard({ summary, verdict }: { summary: EvalSummary; verdict: Verd
       <ModelName summary={summary} model={verdict.model} /> {verdict.partial && <Tag tone="warning">partial</Tag>}
       <h2>{verdictTitle(verdict)}</h2>
       <p>{verdict.reason}</p>
+      <EditFindings summary={summary} model={verdict.model} />
     </article>
   )
 }

@@ -4,11 +4,14 @@ import { wordDiff } from '../../view/word-diff.js'
 import type { EvalView } from '../data.js'
 import { Figure, Select, visible } from './parts.js'
 
+const CONTEXT_LINES = 3
+
 export function PromptDiff({ view: { summary, sources } }: { view: EvalView }): VNode {
   const { prompts } = summary
   const [leader, runnerUp] = summary.cells.map(({ prompt }) => prompts.indexOf(prompt))
-  const [from, setFrom] = useState(prompts.length > 2 ? (runnerUp ?? 0) : 0)
-  const [to, setTo] = useState(prompts.length > 2 ? (leader ?? 1) : prompts.length - 1)
+  const isContest = prompts.length > 2 && !summary.ab
+  const [from, setFrom] = useState(isContest ? (runnerUp ?? 0) : 0)
+  const [to, setTo] = useState(isContest ? (leader ?? 1) : Math.min(1, prompts.length - 1))
   if (prompts.length < 2) {
     return (
       <Figure title="Template" caption="With its partials written out. Each case shows it rendered.">
@@ -31,8 +34,8 @@ export function PromptDiff({ view: { summary, sources } }: { view: EvalView }): 
   )
 }
 
-/** Waits until it is nearly in view, since long prompts take a while to compare. */
-function Diff({ before, after }: { before: string; after: string }): VNode {
+/** Waits until it is nearly in view, since long prompts take a while to compare. `isBrief` skips lines far from an edit. */
+export function Diff({ before, after, isBrief }: { before: string; after: string; isBrief?: boolean }): VNode {
   const frame = useRef<HTMLPreElement>(null)
   const [isNear, setNear] = useState(before.length + after.length < 10_000)
   useLayoutEffect(() => {
@@ -46,9 +49,26 @@ function Diff({ before, after }: { before: string; after: string }): VNode {
   const parts = useMemo(() => (isNear ? wordDiff(visible(before), visible(after)) : []), [before, after, isNear])
   return (
     <pre class="diff" ref={frame} tabIndex={0}>
-      {parts.map(({ kind, text }) =>
-        kind === 'same' ? text : kind === 'added' ? <ins>{text}</ins> : <del>{text}</del>,
+      {parts.map(({ kind, text }, at) =>
+        kind === 'same' ? (
+          isBrief ? (
+            nearEdits(text, at > 0, at < parts.length - 1)
+          ) : (
+            text
+          )
+        ) : kind === 'added' ? (
+          <ins>{text}</ins>
+        ) : (
+          <del>{text}</del>
+        ),
       )}
     </pre>
   )
+}
+
+function nearEdits(text: string, followsEdit: boolean, leadsToEdit: boolean): string {
+  const lines = text.split('\n')
+  const [head, tail] = [followsEdit ? CONTEXT_LINES : 0, leadsToEdit ? CONTEXT_LINES : 0]
+  if (lines.length <= head + tail + 1) return text
+  return [...lines.slice(0, head), '⋯', ...lines.slice(lines.length - tail)].join('\n')
 }

@@ -1,24 +1,64 @@
-import { useEffect, useState } from 'preact/hooks'
+import { createContext } from 'preact'
+import { useContext, useEffect, useState } from 'preact/hooks'
 
-/** What is open, by name. It lives in the address, so that a link can point at a case. */
-export type Route = Partial<Record<'eval' | 'case' | 'model' | 'prompt', string>>
+/** The open case, its first cell, and what stands beside that: another cell, or with `before` the baseline's side. */
+const CASE_KEYS = ['case', 'prompt', 'model', 'vsPrompt', 'vsModel', 'before'] as const
+/** What narrows the list of cases. The last three name a square of a confusion matrix. */
+export const FILTER_KEYS = ['q', 'on', 'of', 'tag', 'outcome', 'order', 'criterion', 'expected', 'got'] as const
 
-export function useRoute(): [Route, (route: Route) => void] {
+/** What is shown, by name. It lives in the address, so that it survives a reload and can be shared. */
+export type Route = Partial<Record<'eval' | (typeof CASE_KEYS)[number] | (typeof FILTER_KEYS)[number], string>>
+
+export interface Router {
+  route: Route
+  /** Changes some of the route in place. */
+  set: (change: Route) => void
+  /** These two are steps that Back undoes. */
+  openEval: (name: string) => void
+  openCase: (place: Route) => void
+  closeCase: () => void
+  linkTo: (place: Route) => string
+}
+
+const NO_CASE: Route = Object.fromEntries(CASE_KEYS.map((key) => [key, undefined]))
+const OPENED = 'opened'
+
+export const RouterContext = createContext<Router>(undefined as never)
+
+export function useRouter(): Router {
+  return useContext(RouterContext)
+}
+
+/** `evalOf` names the eval that a route shows, which every address that the page makes then holds. */
+export function useAddress(evalOf: (route: Route) => string | undefined): Router {
   const [route, setRoute] = useState(readRoute)
   useEffect(() => {
     const follow = (): void => setRoute(readRoute())
     addEventListener('hashchange', follow)
     return () => removeEventListener('hashchange', follow)
   }, [])
-  const go = (next: Route): void => {
+  const changed = (change: Route): Route => ({ ...route, eval: evalOf(route), ...change })
+  const go = (next: Route, how: 'pushState' | 'replaceState', state: unknown): void => {
     setRoute(next)
     try {
-      history.replaceState(null, '', `#${new URLSearchParams(next)}`)
+      history[how](state, '', hashOf(next))
     } catch {
       // A sandboxed frame may not change its address. The page works without.
     }
   }
-  return [route, go]
+  return {
+    route,
+    set: (change) => go(changed(change), 'replaceState', history.state),
+    openEval: (name) => go({ eval: name }, 'pushState', null),
+    openCase: (place) => go(changed({ ...NO_CASE, ...place }), 'pushState', OPENED),
+    // A case that a link opened has no step before it in this page.
+    closeCase: () => (history.state === OPENED ? history.back() : go(changed(NO_CASE), 'replaceState', null)),
+    linkTo: (place) => hashOf(changed({ ...NO_CASE, ...place })),
+  }
+}
+
+function hashOf(route: Route): string {
+  return `#${new URLSearchParams(Object.entries(route).filter(([, value]) => value !== undefined))}`
 }
 
 function readRoute(): Route {

@@ -20,6 +20,7 @@ interface ScatterProps {
 }
 
 const HEIGHT = 360
+const LEAST_SCORE_SPAN = 0.1
 /** Keeps the leftmost mark off the scores' labels. */
 const INSET = 16
 const MARGIN = { top: 16, right: 26, bottom: 44, left: 38 }
@@ -57,14 +58,11 @@ export function Scatter({ points, title, formatTick }: ScatterProps): VNode {
 }
 
 function Plot({ points, title, formatTick, width }: ScatterProps & { width: number }): VNode {
-  const across = axisOver(
-    points.map(({ burden }) => burden),
-    width < 420 ? 4 : 6,
-  )
-  const up = axisOver(
-    points.map(({ score }) => score),
-    7,
-  )
+  // An axis that spans only its values would stretch a trifling difference over the whole chart.
+  const across = axisOver([0, ...points.map(({ burden }) => burden)], width < 420 ? 4 : 6)
+  const scores = points.map(({ score }) => score)
+  const highest = Math.max(LEAST_SCORE_SPAN, ...scores)
+  const up = axisOver([highest - LEAST_SCORE_SPAN, highest, ...scores], 7)
   const [right, bottom] = [width - MARGIN.right, HEIGHT - MARGIN.bottom]
   const x = (value: number): number => MARGIN.left + INSET + across.at(value) * (right - MARGIN.left - INSET)
   const y = (value: number): number => bottom - up.at(value) * (bottom - MARGIN.top)

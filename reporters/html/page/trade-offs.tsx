@@ -3,6 +3,7 @@ import type { CellSummary, EvalSummary } from '../../../src/analysis/summary.js'
 import { formatCost, formatCount, formatLatency, formatScore } from '../../../src/analysis/wording.js'
 import { CAPTIONS } from '../../view/captions.js'
 import type { EvalView } from '../data.js'
+import { shortNames } from './labels.js'
 import { ModelTables } from './model-tables.js'
 import { Figure, Fold, modelLabel, ModelName } from './parts.js'
 import { Ranking } from './ranking.js'
@@ -77,12 +78,13 @@ export function TradeOffs({ view }: { view: EvalView }): VNode {
 }
 
 function pointsOf(summary: EvalSummary, { of, format, title }: Burden): ScatterPoint[] {
+  const labels = shortNames(summary.prompts, LONGEST_LABEL)
   return summary.cells.flatMap((cell) => {
     const { prompt, model, score } = cell
     const burden = of(cell)
     if (!score || burden === null) return []
     return {
-      label: prompt.length > LONGEST_LABEL ? `${prompt.slice(0, LONGEST_LABEL - 1)}…` : prompt,
+      label: labels.get(prompt)!,
       description: `${prompt} on ${modelLabel(summary, model)}: score ${formatScore(score.mean)}, ${title} ${format(burden)}`,
       series: summary.models.findIndex(({ name }) => name === model),
       burden,

@@ -1,22 +1,27 @@
 import type { VNode } from 'preact'
 import { counted, formatCost, formatLatency } from '../../../src/analysis/wording.js'
-import type { ReportData, ShownResult, ShownTrial, TrialDetail, Turn } from '../data.js'
-import { heatStyle, shortScore } from './heat.js'
-import { Fold, Tag, useMore, visible } from './parts.js'
-
-const STATES = { error: 'error', pending: 'awaits a label', 'not-run': 'not run', unjudged: 'judge off' }
-const OUTCOMES = { refused: 'refused', truncated: 'cut off', filtered: 'filtered' }
+import type { ReportData, ShownResult, ShownTrial, TrialDetail, ShownTurn } from '../data.js'
+import { shortScore, TRIAL_OUTCOMES, TRIAL_STATES } from '../../view/trials.js'
+import { heatStyle } from './heat.js'
+import { Found } from './links.js'
+import { Fold, Tag, useMore } from './parts.js'
 
 export function Text({ title, text }: { title?: string; text: string }): VNode {
   return (
     <div class="text">
       {title !== undefined && <h4>{title}</h4>}
-      {text === '' ? <p class="quiet">No text.</p> : <pre>{visible(text)}</pre>}
+      {text === '' ? (
+        <p class="quiet">No text.</p>
+      ) : (
+        <pre>
+          <Found text={text} />
+        </pre>
+      )}
     </div>
   )
 }
 
-export function Turns({ report, turns }: { report: ReportData; turns: Turn[] }): VNode {
+export function Turns({ report, turns }: { report: ReportData; turns: ShownTurn[] }): VNode {
   const [shown, more] = useMore(turns, 40)
   return (
     <div class="turns">
@@ -28,19 +33,28 @@ export function Turns({ report, turns }: { report: ReportData; turns: Turn[] }):
   )
 }
 
-export function TrialCard({ report, trial, number }: { report: ReportData; trial: ShownTrial; number: number }): VNode {
-  const { state, total, outcome, detail } = trial
+/** One reply, and all the trials that gave it. */
+export function TrialCard({
+  report,
+  trials,
+  title,
+}: {
+  report: ReportData
+  trials: ShownTrial[]
+  title: string
+}): VNode {
+  const { state, total, outcome, detail } = trials[0]!
   return (
     <article class="trial">
       <header>
-        <h4>Trial {number + 1}</h4>
-        {outcome && <Tag tone="warning">{OUTCOMES[outcome]}</Tag>}
-        {state !== 'scored' && <Tag tone={state === 'error' ? 'bad' : 'warning'}>{STATES[state]}</Tag>}
+        <h4>{title}</h4>
+        {outcome && <Tag tone="warning">{TRIAL_OUTCOMES[outcome]}</Tag>}
+        {state !== 'scored' && <Tag tone={state === 'error' ? 'bad' : 'warning'}>{TRIAL_STATES[state]}</Tag>}
         <span class="tile" style={heatStyle(total)}>
           {shortScore(total)}
         </span>
       </header>
-      {detail && <Detail report={report} detail={detail} />}
+      {detail && <Detail report={report} details={trials.map((trial) => trial.detail!)} />}
       {!detail && state !== 'not-run' && (
         <p class="quiet">Left out to keep this report small. It is in trials.jsonl.</p>
       )}
@@ -48,24 +62,39 @@ export function TrialCard({ report, trial, number }: { report: ReportData; trial
   )
 }
 
-function Detail({ report, detail }: { report: ReportData; detail: TrialDetail }): VNode {
+function Detail({ report, details }: { report: ReportData; details: TrialDetail[] }): VNode {
   const { texts } = report
-  const { text, error, results, transcript, duels = [], tokens, latencyMs, costUsd, cached } = detail
+  const { text, error, results, transcript, duels = [] } = details[0]!
+  const [tokens, latencyMs, costUsd] = (['tokens', 'latencyMs', 'costUsd'] as const).map((name) => {
+    const values = details.flatMap((detail) => detail[name] ?? [])
+    return values.length > 0 ? values.reduce((a, b) => a + b) / values.length : undefined
+  })
+  const all = results.map((id) => report.results[id]!)
+  const met = all.filter(({ score }) => score === 1)
+  const isMany = met.length > 2
+  const list = (some: ShownResult[]): VNode => (
+    <ul class="results">
+      {some.map((result) => (
+        <Result texts={texts} result={result} />
+      ))}
+    </ul>
+  )
   const measures = [
     tokens !== undefined && counted(tokens, 'token'),
     latencyMs !== undefined && formatLatency(latencyMs),
     costUsd !== undefined && formatCost(costUsd),
-    cached && 'cached',
+    details.every(({ cached }) => cached) && 'cached',
   ]
   return (
     <>
       {text !== undefined && <Text text={texts[text]!} />}
-      {error !== undefined && <p class="reason">{visible(texts[error]!)}</p>}
-      <ul class="results">
-        {results.map((id) => (
-          <Result texts={texts} result={report.results[id]!} />
-        ))}
-      </ul>
+      {error !== undefined && (
+        <p class="reason">
+          <Found text={texts[error]!} />
+        </p>
+      )}
+      {list(isMany ? all.filter(({ score }) => score !== 1) : all)}
+      {isMany && <Fold title={`${counted(met.length, 'criterion', 'criteria')} met`}>{list(met)}</Fold>}
       <footer>
         {transcript && (
           <Fold title="Transcript">
@@ -75,7 +104,9 @@ function Detail({ report, detail }: { report: ReportData; detail: TrialDetail })
         {duels.map(({ title, reasons }) => (
           <Fold title={texts[title]!}>
             {reasons.map((reason) => (
-              <p class="reason">{visible(texts[reason]!)}</p>
+              <p class="reason">
+                <Found text={texts[reason]!} />
+              </p>
             ))}
           </Fold>
         ))}
@@ -95,8 +126,12 @@ function Result({
   return (
     <li class={score === 1 ? 'met' : state === 'scored' || state === 'error' ? 'missed' : undefined}>
       <bdi>{name}</bdi>
-      <b>{state === 'scored' ? shortScore(score ?? null) : STATES[state]}</b>
-      {reason !== undefined && <p class="reason">{visible(texts[reason]!)}</p>}
+      <b>{state === 'scored' ? shortScore(score ?? null) : TRIAL_STATES[state]}</b>
+      {reason !== undefined && (
+        <p class="reason">
+          <Found text={texts[reason]!} />
+        </p>
+      )}
       {by && <p class="reason">{by}</p>}
     </li>
   )

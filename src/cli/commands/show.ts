@@ -1,8 +1,10 @@
 import { renderCases } from '../../../reporters/terminal/case.js'
 import { terminalStyle } from '../../../reporters/terminal/style.js'
 import { caseDetails, type CaseNarrowing } from '../../../reporters/view/case.js'
+import { outline } from '../../../reporters/view/transcript.js'
 import { listed } from '../../analysis/wording.js'
 import { caseTitles } from '../../core/case-titles.js'
+import { byText } from '../../core/collections.js'
 import { UserError } from '../../core/errors.js'
 import type { EvalData } from '../../core/run-data.js'
 import { Evidence } from '../../store/evidence.js'
@@ -10,7 +12,6 @@ import { readRun } from '../../store/read-run.js'
 import { type Command, JSON_FLAG, ROOT_FLAG } from '../command.js'
 import { printResult, warn } from '../output.js'
 import { findRun, rootOf } from '../project.js'
-import { outline } from '../../../reporters/view/transcript.js'
 
 interface Found {
   data: EvalData
@@ -36,7 +37,8 @@ export const command: Command = {
     const dir = findRun(rootOf(invocation), id)
     const run = readRun(dir)
     warn(run.warnings)
-    const evals = having([...run.evals.values()], 'eval', only.eval, ({ plan }) => [plan])
+    const all = [...run.evals.values()].sort((a, b) => byText(a.plan.name, b.plan.name))
+    const evals = having(all, 'eval', only.eval, ({ plan }) => [plan])
     let found = findCase(evals, wanted, run.id)
     found = having(found, 'prompt', only.prompt, ({ data }) => data.plan.prompts)
     found = having(found, 'model', only.model, ({ data }) => data.plan.models)

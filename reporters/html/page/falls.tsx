@@ -1,0 +1,102 @@
+import type { VNode } from 'preact'
+import type { Regression } from '../../../src/analysis/summary.js'
+import { counted, formatScore, formatSigned, listed } from '../../../src/analysis/wording.js'
+import { shortScore } from '../../view/trials.js'
+import type { EvalView, ReportData, TextId } from '../data.js'
+import { fallenCells, regressedCases } from '../regressed.js'
+import { CaseLink } from './links.js'
+import { Figure, modelLabel, Tag, useMore, visible } from './parts.js'
+import { Diff } from './prompt-diff.js'
+import { foldEqual, NO_OLD_REPLIES } from './replies.js'
+import { editOf } from './sides.js'
+import { Text } from './trial.js'
+
+interface Props {
+  report: ReportData
+  view: EvalView
+}
+
+/** The worst few cases of a cell show their replies. The others are a line each. */
+const QUOTED_CASES = 3
+
+/** Each cell that fell against the baseline: the edit, and its cases in the order of their drop. */
+export function Falls({ report, view }: Props): VNode {
+  const worstFirst = fallenCells(view.summary).sort((a, b) => a.change!.diff.mean - b.change!.diff.mean)
+  const [shown, more] = useMore(worstFirst, 2)
+  return (
+    <>
+      {shown.map((regression) => (
+        <Fall report={report} view={view} regression={regression} />
+      ))}
+      {more}
+    </>
+  )
+}
+
+function Fall({ report, view, regression }: Props & { regression: Regression }): VNode {
+  const { summary } = view
+  const { prompt, model, accepted } = regression
+  const change = regression.change!
+  const edit = editOf(change)
+  const index = summary.cells.findIndex((cell) => cell.prompt === prompt && cell.model === model)
+  const marked = regressedCases(summary, regression)
+  const [cases, more] = useMore(change.regressedCases, 8)
+  const criteria = change.fallenCriteria.map(({ name, diff }) => `${name} (${formatSigned(diff.mean)})`)
+  const fell = `${change.regressedCases.length} of ${counted(change.cases, 'case')} scored lower${summary.criteria.length > 1 && criteria.length > 0 ? `, on ${listed(criteria, 4)}` : ''}.`
+  return (
+    <Figure
+      title={`${prompt} on ${modelLabel(summary, model)}: ${formatScore(change.before)} → ${formatScore(change.after)}${accepted ? ', accepted' : ''}`}
+      caption={`${fell}${Object.keys(view.before[index] ?? {}).length > 0 ? '' : ` ${NO_OLD_REPLIES}`}`}
+    >
+      {edit && edit.before !== edit.after && (
+        <div class="text">
+          <h4>The edit</h4>
+          <Diff before={edit.before} after={edit.after} isBrief />
+        </div>
+      )}
+      <ol class="falls">
+        {cases.map(({ id, before, after }, place) => {
+          const row = summary.cases.findIndex((one) => one.id === id)
+          const title = summary.cases[row]!.title
+          return (
+            <li>
+              <p>
+                <b class="value">
+                  {shortScore(before)} → {shortScore(after)}
+                </b>
+                <CaseLink place={{ case: id, prompt, model, before: '1' }}>{title ?? id}</CaseLink>
+                {marked.has(id) && <Tag tone="bad">▼</Tag>}
+                {title === undefined && <bdi class="quiet">{visible(view.openings[row]!)}</bdi>}
+              </p>
+              {place < QUOTED_CASES && <BeforeAndAfter report={report} view={view} index={index} row={row} />}
+            </li>
+          )
+        })}
+      </ol>
+      {more}
+    </Figure>
+  )
+}
+
+/** The old prompt's commonest reply beside the new one's worst. */
+function BeforeAndAfter({ report, view, index, row }: Props & { index: number; row: number }): VNode {
+  const trials = view.trials[index]![row]!
+  const old = view.before[index]?.[row] ?? []
+  const times = (text: TextId): number => old.filter((other) => other === text).length
+  const [before] = old.toSorted((a, b) => times(b) - times(a))
+  const after = trials[foldEqual(trials)[0]?.[0] ?? 0]?.detail
+  const missed = (after?.results ?? []).map((id) => report.results[id]!).filter(({ score }) => (score ?? 1) < 1)
+  return (
+    <div class="asked">
+      {before !== undefined && <Text title="Before" text={report.texts[before]!} />}
+      {after?.text !== undefined && (
+        <div>
+          <Text title="After" text={report.texts[after.text]!} />
+          {missed.slice(0, 3).map(({ name, reason }) => (
+            <p class="reason">{visible(reason === undefined ? name : `${name}: ${report.texts[reason]}`)}</p>
+          ))}
+        </div>
+      )}
+    </div>
+  )
+}

@@ -1,0 +1,76 @@
+import type { CommonFailure, EvalSummary, FailureGroup } from '../../src/analysis/summary.js'
+import { counted, formatCount, formatScore, listed } from '../../src/analysis/wording.js'
+import { endsOf, startOf } from '../../src/core/excerpt.js'
+import { caseTitle } from './case-title.js'
+
+export const DIGEST_TITLE = 'Where the score is lost'
+
+/** More cases than this that everything fails, and over a quarter of all, point away from the dataset. */
+const FEW_CASES = 3
+
+/** `258 of 900 replies fall short. These 4 of 12 causes cost 0.210 of the 0.287 lost.` */
+export function describeDigest({ digest, cells }: EvalSummary, shown: number): string {
+  const { failedReplies, replies, groups, groupCount, lost } = digest
+  const all = `${formatScore(lost)}${cells.length > 1 ? ' on average' : ''}`
+  const part = groups.slice(0, shown).reduce((sum, group) => sum + group.lost, 0)
+  const top =
+    shown < groupCount
+      ? ` The top ${Math.min(shown, groups.length)} of ${groupCount} causes make ${formatScore(part)}.`
+      : ''
+  return `${formatCount(failedReplies)} of ${counted(replies, 'reply', 'replies')} fell short, which costs ${all}.${top}`
+}
+
+export function formatLoss({ lost }: FailureGroup): string {
+  return `−${formatScore(lost)}`
+}
+
+/** `team: billing taken for refund: 84 (mostly terse)`. The reason is cut to keep within about `most` characters. */
+export function describeGroup({ criterion, reason, count, cutOff, mostly }: FailureGroup, most: number = 400): string {
+  const where = [mostly.prompt, mostly.model !== null && `on ${mostly.model}`].filter(Boolean).join(' ')
+  const notes = [where && `mostly ${where}`, cutOff > 0 && `${formatCount(cutOff)} cut off`].filter(Boolean).join('; ')
+  const tail = `: ${formatCount(count)}${notes && ` (${notes})`}`
+  return `${criterion}: ${endsOf(reason.replace(/\.$/, ''), Math.max(40, most - criterion.length - tail.length - 2))}${tail}`
+}
+
+/** `c12 "I was charged twice": expected billing, got "refund"`, in about `most` characters. */
+export function describeExample(summary: EvalSummary, { example, kind }: FailureGroup, most: number = 400): string {
+  const title = caseTitle(summary, example.case)
+  const expected =
+    example.expected === null ? [] : [`expected ${startOf(example.expected, Math.max(24, Math.floor(most / 4)))}`]
+  const why = kind === 'various' && example.reason ? ` (${startOf(example.reason, Math.floor(most / 3))})` : ''
+  const id = title === example.case ? `${title} ` : ''
+  const room = Math.max(32, most - `${id}"": ${expected.join('')}, got ""${why}`.length)
+  const got =
+    example.got === null ? '' : endsOf(example.got, Math.max(Math.ceil(0.6 * room), room - example.input.length))
+  const outcome = [...expected, ...(example.got === null ? [] : [`got "${got}"`])].join(', ')
+  return `${id}"${startOf(example.input, room - got.length)}"${outcome && ': '}${outcome}${why}`
+}
+
+/** What to make of the cases that everything fails. `null` when there are none. */
+export function describeFailedByAll({ digest: { failedByAll }, cases }: EvalSummary): string | null {
+  const { length } = failedByAll
+  if (length === 0) return null
+  const fact = `Every prompt and model fails ${counted(length, 'case')}`
+  return length > FEW_CASES && length > cases.length / 4
+    ? `${fact}, too many to blame on wrong expected values alone`
+    : `${fact}, so check what ${length === 1 ? 'it expects' : 'they expect'}`
+}
+
+/** `c12 (all say "refund")` */
+export function describeCommonFailure(summary: EvalSummary, { case: id, criterion, agreedOn }: CommonFailure): string {
+  const note = agreedOn !== null ? `all say "${startOf(agreedOn, 30)}"` : summary.criteria.length > 1 && criterion
+  return `${caseTitle(summary, id)}${note ? ` (${note})` : ''}`
+}
+
+/** Both of the above in one sentence, which names at most `most` cases. */
+export function failedByAllSentence(summary: EvalSummary, most: number): string | null {
+  const opening = describeFailedByAll(summary)
+  const names = summary.digest.failedByAll.map((one, at) => (at < most ? describeCommonFailure(summary, one) : ''))
+  return opening && `${opening}: ${listed(names, most)}.`
+}
+
+/** The command that prints a case, safe to paste into a shell. */
+export function showCommand(id: string): string {
+  const word = /^[\w.,:/@+-]+$/.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`
+  return `npx promptbench show ${id.startsWith('-') ? '-- ' : ''}${word}`
+}

@@ -1,0 +1,83 @@
+import { byText, groupBy } from '../../core/collections.js'
+import type { Miss } from './misses.js'
+import type { FailureGroup } from './summary.js'
+
+/** Misses of one criterion that have one cause. */
+export interface Cause extends Pick<FailureGroup, 'kind' | 'reason'> {
+  misses: Miss[]
+}
+
+const QUOTED = /"(?:[^"\\]|\\.)*"|(?<!\p{L})'(?:[^'\\]|\\.)*'(?!\p{L})/gu
+const NUMBER = /\d+(?:[.,]\d+)*/g
+const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{M}]{3,}/gu
+/** A wording with this share of its form's misses, in several cases, is a cause of its own. */
+const OWN_SHARE = 0.2
+/** Two texts in a judge's words are alike when this share of all their words is in both. */
+const SHARED_WORDS = 0.5
+/** Keeps the comparing of texts linear in their number. */
+const MOST_LEADERS = 100
+/** More reasons than this that occur in one case each say nothing one by one. */
+const MOST_STRAYS = 5
+
+/** Reasons are alike when they differ only in numbers and quoted values, or a judge gave them in much the same words. */
+export function byReason(misses: Miss[]): Cause[] {
+  const forms = largestFirst(misses, (reason) => reason.replace(QUOTED, '""').replace(NUMBER, '#'))
+  const groups = joinProse(forms).flatMap(splitByWording)
+  const strays = new Set(groups.filter((group) => caseCount(group) === 1))
+  if (strays.size <= MOST_STRAYS) return groups.map(causeOf)
+  return [
+    ...groups.filter((group) => !strays.has(group)).map(causeOf),
+    { kind: 'various', reason: 'various reasons', misses: [...strays].flat() },
+  ]
+}
+
+export function caseCount(misses: Miss[]): number {
+  return new Set(misses.map(({ row }) => row)).size
+}
+
+function causeOf(misses: Miss[]): Cause {
+  const wordings = largestFirst(misses, (reason) => reason)
+  const reason = wordings[0]![0]!.reason || 'no reason given'
+  return {
+    kind: 'reason',
+    reason: wordings.length > 1 ? `${reason.replace(/\.$/, '')}, and the like` : reason,
+    misses,
+  }
+}
+
+function splitByWording(form: Miss[]): Miss[][] {
+  if (form[0]!.isProse) return [form]
+  const wordings = largestFirst(form, (reason) => reason.replace(NUMBER, '#'))
+  const own = wordings.filter((wording) => wording.length >= OWN_SHARE * form.length && caseCount(wording) > 1)
+  const rest = wordings.filter((wording) => !own.includes(wording)).flat()
+  return rest.length > 0 ? [...own, rest] : own
+}
+
+/** Not for graders' own reasons, where one word tells "more than" from "fewer than". */
+function joinProse(forms: Miss[][]): Miss[][] {
+  const leaders: { words: Set<string>; forms: Miss[][] }[] = []
+  const apart: Miss[][] = []
+  for (const form of forms) {
+    const { isProse, reason } = form[0]!
+    const words = new Set(isProse ? reason.toLowerCase().match(WORD) : [])
+    const leader = words.size > 0 && leaders.find((one) => sharedShare(one.words, words) >= SHARED_WORDS)
+    if (leader) leader.forms.push(form)
+    else if (words.size > 0 && leaders.length < MOST_LEADERS) leaders.push({ words, forms: [form] })
+    else apart.push(form)
+  }
+  return [...leaders.map((leader) => leader.forms.flat()), ...apart]
+}
+
+function sharedShare(a: Set<string>, b: Set<string>): number {
+  let both = 0
+  for (const word of a) if (b.has(word)) both++
+  return both / (a.size + b.size - both)
+}
+
+function largestFirst(misses: Miss[], keyOf: (reason: string) => string): Miss[][] {
+  const wordings = groupBy(misses, ({ reason }) => reason)
+  return [...groupBy(wordings, ([reason]) => keyOf(reason))]
+    .map(([key, alike]) => ({ key, group: alike.flatMap(([, same]) => same) }))
+    .sort((a, b) => b.group.length - a.group.length || byText(a.key, b.key))
+    .map(({ group }) => group)
+}
