@@ -1,11 +1,11 @@
 import { messageOf } from '../core/errors.js'
 import type { ModelSpec } from '../core/model.js'
-import type { Answer, JournalRecord, ReplyRecord } from '../core/records.js'
+import type { Answer, ReplyRecord } from '../core/records.js'
 import type { StoredReplies } from '../store/stored-replies.js'
 import type { Budget } from './budget.js'
 import type { Cache } from './cache.js'
 import type { CallResult, Order } from '../core/call.js'
-import { costsOf, type Tariff, tariffOf } from './pricing.js'
+import { costsOf, type Prices, pricesOf } from './pricing.js'
 import { openRoute, type Route } from './route.js'
 import { Scheduler } from './scheduler.js'
 import { Sender, type SenderOptions } from './sender.js'
@@ -20,15 +20,13 @@ export interface BrokerOptions extends SenderOptions {
   stored?: StoredReplies
   /** The roles whose calls only those journals may answer. */
   storedOnly: readonly ReplyRecord['role'][]
-  /** Must have written the record by the time it returns. */
-  record(record: JournalRecord): void
 }
 
 /** Owns every model call of a run. It answers from a journal, then from the cache, and only then pays. */
 export class Broker {
   private readonly scheduler: Scheduler
   private readonly sender: Sender
-  private readonly tariffs = new WeakMap<ModelSpec, Promise<Tariff | null>>()
+  private readonly prices = new WeakMap<ModelSpec, Promise<Prices>>()
   private readonly routes = new WeakMap<ModelSpec, Promise<Route>>()
   private readonly underway = new Map<string, Promise<CallResult>>()
   /** Under FORCE, the keys that this run has bought, so that prompts that render alike still share them. */
@@ -66,7 +64,7 @@ export class Broker {
   async call(order: Order): Promise<CallResult> {
     const { call, spec } = order
     const { stored, storedOnly, cache, force, offline } = this.options
-    const earlier = stored?.find(call)
+    const earlier = stored?.find(call, spec.name)
     if (earlier?.isInThisRun) return { state: 'answered', answer: earlier.answer, source: earlier.source }
     if (earlier) return this.reuse(order, earlier.answer, spec.kind === 'recorded' ? 'recording' : 'journal')
     if (stored && storedOnly.includes(call.role)) return stored.whyMissing(call)
@@ -80,6 +78,7 @@ export class Broker {
     } catch (error) {
       return { state: 'error', reason: messageOf(error) }
     }
+    if (!force) this.explainMiss(order)
     if (offline && spec.kind === 'real') {
       return {
         state: 'error',
@@ -96,6 +95,12 @@ export class Broker {
     }
   }
 
+  private explainMiss({ call, spec }: Order): void {
+    if (!call.unroutedKey || !spec.routing || !this.options.cache.has(call.unroutedKey)) return
+    const message = `${spec.name}: its cache key includes ${spec.routing.names.join(', ')}, since a header or a query can choose another model. Replies that were cached without that are not used, so they are bought again, once.`
+    this.options.record({ type: 'warning', eval: call.trial.eval, message })
+  }
+
   private async buy(order: Order): Promise<CallResult> {
     const { call, spec } = order
     return this.sender.send(order, await this.routeOf(spec), (answer) => {
@@ -110,7 +115,7 @@ export class Broker {
 
   /** Tokens and latency stay as they were measured. Costs follow today's price, as they would for a new reply. */
   private async reuse(order: Order, kept: Answer, source: ReplyRecord['source']): Promise<CallResult> {
-    const answer = { ...kept, ...costsOf(await this.tariffOf(order.spec), kept.usage) }
+    const answer = { ...kept, ...costsOf((await this.pricesOf(order.spec))(kept), kept.usage) }
     this.journal(order, answer, source)
     return { state: 'answered', answer, source }
   }
@@ -125,24 +130,25 @@ export class Broker {
       simulated: spec.kind === 'simulated',
       source,
       ...answer,
-      request: call.isRendered ? undefined : this.options.secrets.scrub(call.request),
+      // Each of the provider's own turns is in the record of its reply.
+      request: call.isRendered ? undefined : this.options.secrets.scrub({ ...call.request, turns: undefined }),
     })
     for (const warning of answer.warnings ?? []) {
       this.options.record({ type: 'warning', eval: call.trial.eval, message: `${spec.name}: ${warning}` })
     }
   }
 
-  private tariffOf(spec: ModelSpec): Promise<Tariff | null> {
-    const tariff = this.tariffs.get(spec) ?? tariffOf(spec)
-    this.tariffs.set(spec, tariff)
-    return tariff
+  private pricesOf(spec: ModelSpec): Promise<Prices> {
+    const prices = this.prices.get(spec) ?? pricesOf(spec)
+    this.prices.set(spec, prices)
+    return prices
   }
 
   private routeOf(spec: ModelSpec): Promise<Route> {
     const isCapped = this.options.budget.capUsd !== undefined
     const route =
       this.routes.get(spec) ??
-      this.tariffOf(spec).then((tariff) => openRoute(spec, this.scheduler.laneOf(spec), tariff, isCapped))
+      this.pricesOf(spec).then((prices) => openRoute(spec, this.scheduler.laneOf(spec), prices, isCapped))
     this.routes.set(spec, route)
     return route
   }

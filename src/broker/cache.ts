@@ -13,6 +13,10 @@ export class Cache {
     private readonly warn: (message: string) => void,
   ) {}
 
+  has(key: string): boolean {
+    return existsSync(this.pathOf(key))
+  }
+
   get(key: string): Answer | undefined {
     const path = this.pathOf(key)
     if (!existsSync(path)) return undefined

@@ -22,6 +22,19 @@ const HOPELESS =
 /** The code of a failure that the broker itself raises when an attempt runs out of time. */
 export const TIMED_OUT = 'timeout'
 
+/** The same, when the run is cancelled. */
+export const CANCELLED = 'cancelled'
+
+/** A gateway gives these when it has lost the answer of a server behind it, which may well have finished. */
+const ANSWER_LOST = [502, 504, 520, 524]
+
+/** Whether the server may have done the work. It has not when it turned the request away, or never had it. */
+export function mayBeBilled({ status, code = '', wasAccepted, usage }: Failure): boolean {
+  if (wasAccepted || usage || code === TIMED_OUT || code === CANCELLED) return true
+  if (status !== undefined) return status < 300 || ANSWER_LOST.includes(status)
+  return BROKEN.test(code) && code !== 'UND_ERR_CONNECT_TIMEOUT'
+}
+
 export function classify({ status, code = '', type = '', message }: Failure): FailureKind {
   if (code === TIMED_OUT) return 'timeout'
   if (code === MISCONFIGURED || HOPELESS.test(code) || HOPELESS.test(type)) return 'permanent'
@@ -29,7 +42,9 @@ export function classify({ status, code = '', type = '', message }: Failure): Fa
   // A request larger than the whole minute's allowance never gets through.
   if (status === 429) return /request too large/i.test(message) ? 'rejected' : 'rate-limit'
   if (status === 408 || status === 409 || (status >= 500 && status !== 501)) return 'transient'
-  return [401, 402, 403, 404, 405, 501].includes(status) || (status >= 300 && status < 400) ? 'permanent' : 'rejected'
+  return [401, 402, 403, 404, 405, 407, 501].includes(status) || (status >= 300 && status < 400)
+    ? 'permanent'
+    : 'rejected'
 }
 
 /** What to do about a failure that stops a model. */
@@ -37,6 +52,7 @@ export function remedy({ status, code, type }: Failure, keyVariable: string | un
   if (code === 'insufficient_quota' || type === 'insufficient_quota' || status === 402)
     return "Check the account's quota and billing."
   if (status === 401 || status === 403) return `Check ${keyVariable ?? 'the key given for this endpoint'}.`
+  if (status === 407) return "Check the user and password in the proxy's URL."
   if (status === 404 || code === 'model_not_found') return 'Check the model id, the base URL and `api`.'
   return code === MISCONFIGURED ? '' : 'Check the base URL, and that the server is running.'
 }

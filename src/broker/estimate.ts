@@ -1,6 +1,5 @@
 import type { PlannedCall } from '../core/call.js'
 import type { ModelSpec } from '../core/model.js'
-import { readSettings } from '../providers/settings.js'
 import { estimateTokens } from '../providers/tokens.js'
 import type { Cache } from './cache.js'
 import { plainUsage, tariffOf } from './pricing.js'
@@ -43,7 +42,7 @@ export async function estimate(
     toSend++
     inputTokens += estimateTokens(characters)
   }
-  const { maxTokens } = readSettings(spec.settings)
+  const maxTokens = spec.outputLimit
   const perReply = known.replies > 0 ? known.outputTokens / known.replies : (maxTokens ?? GUESSED_OUTPUT_TOKENS)
   const tariff = await tariffOf(spec)
   return {

@@ -26,7 +26,11 @@ export class Lane {
   /** Why no more requests go to this model. */
   stopped: string | undefined
   lastSuccessAt: number | undefined
-  /** The most that one reply has taken so far. */
+  /** A whole reply has come. A request that a filter turned away says nothing of what the others will cost. */
+  hasShownCost = false
+  /** Attempts that may have been billed, of unknown length, before any usage was seen. */
+  blindAttempts = 0
+  /** The most that one attempt has taken so far. */
   largest = { outputTokens: 0, usd: 0 }
   private streak = { failures: 0, cases: new Set<string>(), message: '' }
 
@@ -40,12 +44,15 @@ export class Lane {
     return failures >= HOPELESS_STREAK.failures && cases.size >= HOPELESS_STREAK.cases ? message : undefined
   }
 
-  succeeded(now: number, outputTokens: number, usd: number): void {
-    this.lastSuccessAt = now
+  used(outputTokens: number, usd: number): void {
     this.largest = {
       outputTokens: Math.max(this.largest.outputTokens, outputTokens),
       usd: Math.max(this.largest.usd, usd),
     }
+  }
+
+  succeeded(now: number): void {
+    this.lastSuccessAt = now
     if (this.streak.failures > 0) this.streak = { failures: 0, cases: new Set(), message: '' }
   }
 

@@ -4,6 +4,7 @@ import { classify, type FailureKind, remedy } from './classify.js'
 import type { Lane } from './lane.js'
 import { exhaustedForMs, retryAfterMs } from './rate-headers.js'
 import type { Secrets } from '../core/secrets.js'
+import { transportOf } from '../providers/transports.js'
 
 /** One line of `errors.jsonl`, less its time and version. */
 export interface FailedAttempt extends Failure, Pick<Call, 'role' | 'key'> {
@@ -70,13 +71,12 @@ export class Retries {
       if (willRetry) lane.pacer.refused(now, sentAt, askedMs ?? exhaustedForMs(headers, 1))
     } else {
       const neverThere = kind === 'unreachable' && lane.lastSuccessAt === undefined
-      // A command that ran out of time has done its work once, and may have paid for it.
-      const most = spec.launch ? 0 : Math.min(options.retries, MOST_RETRIES[kind] ?? Infinity)
+      const most = transportOf(spec)?.isNeverRetried ? 0 : Math.min(options.retries, MOST_RETRIES[kind] ?? Infinity)
       willRetry = !neverThere && this.retries++ < most && (askedMs ?? 0) < RATE_LIMIT_PATIENCE_MS
     }
     const { trial, role, key } = call
     options.onFailure({
-      ...failure,
+      ...options.secrets.scrub(failure),
       message,
       trial,
       role,

@@ -25,8 +25,8 @@ export class Scheduler {
   }
 
   /** Limits belong to an endpoint, a model and an account, whatever the settings. */
-  laneOf({ endpoint, id, connection, limits }: ModelSpec): Lane {
-    const key = JSON.stringify([endpoint, id, connection?.apiKey])
+  laneOf({ endpoint, id, routing, connection, limits }: ModelSpec): Lane {
+    const key = JSON.stringify([endpoint, id, routing?.hash, connection?.apiKey])
     const lane = this.lanes.get(key) ?? new Lane(limits)
     this.lanes.set(key, lane)
     return lane
@@ -79,7 +79,7 @@ export class Scheduler {
         continue
       }
       // Under a cap, one reply shows what the model costs before many are bought.
-      if (this.budget.capUsd !== undefined && lane.lastSuccessAt === undefined && lane.inFlight > 0) continue
+      if (this.budget.capUsd !== undefined && !lane.hasShownCost && lane.inFlight > 0) continue
       if (lane.pacer.readyAt > now) this.wakeAt(lane.pacer.readyAt, now)
       else if (!best || lane.inFlight < best.inFlight) best = lane
     }

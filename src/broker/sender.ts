@@ -1,42 +1,43 @@
-import { setMaxListeners } from 'node:events'
-import { setTimeout as sleep } from 'node:timers/promises'
+import type { CallResult, Order } from '../core/call.js'
 import { type Failure, failureOf, ProviderError } from '../core/failure.js'
 import type { Completion } from '../core/messages.js'
+import type { Answer, JournalRecord } from '../core/records.js'
+import { modelsOwnFailure } from '../providers/endings.js'
 import { estimateTokens, requestBytes } from '../providers/tokens.js'
-import type { Answer } from '../core/records.js'
-import type { CallResult, Order } from '../core/call.js'
-import { TIMED_OUT } from './classify.js'
+import { CANCELLED, mayBeBilled, TIMED_OUT } from './classify.js'
 import type { Permit } from './lane.js'
-import { costsOf } from './pricing.js'
 import { exhaustedForMs } from './rate-headers.js'
 import { Retries, type RetryOptions } from './retries.js'
-import { reservationUsd, type Route } from './route.js'
+import type { Route } from './route.js'
 import type { Scheduler } from './scheduler.js'
 
 export interface SenderOptions extends RetryOptions {
   timeoutMs: number
+  /** Must have written the record by the time it returns. */
+  record(record: JournalRecord): void
 }
 
-type Tried = { headers: Record<string, string>; latencyMs: number } & (
-  | { completion: Completion }
-  | { failure: Failure }
-)
+interface Replied {
+  completion: Completion
+  /** It was read out of an error, as a filter's verdict can be. */
+  cameAsError: boolean
+}
 
-/** Gets one answer from a model: waits for a turn, times the attempt, and retries what is worth it. */
+type Tried<Result = Replied | { failure: Failure }> = { headers: Record<string, string>; latencyMs: number } & Result
+
+/** Gets one answer from a model: waits for a turn, times the attempt, charges it, and retries what is worth it. */
 export class Sender {
-  private readonly backoffs = new AbortController()
+  private readonly backoffs = new Set<() => void>()
   private readonly inFlight = new Set<() => void>()
 
   constructor(
     private readonly scheduler: Scheduler,
     private readonly options: SenderOptions,
-  ) {
-    setMaxListeners(0, this.backoffs.signal)
-  }
+  ) {}
 
   /** Wakes the requests that wait to retry, so that they see the halt. */
   wake(): void {
-    this.backoffs.abort()
+    for (const wake of this.backoffs) wake()
   }
 
   abortInFlight(): void {
@@ -45,37 +46,60 @@ export class Sender {
 
   /** `keep` stores the answer before its slot is given to another request, so a kill loses only those in flight. */
   async send(order: Order, route: Route, keep: (answer: Answer) => void): Promise<CallResult> {
-    const { lane } = route
-    let bytes: number | undefined
+    const { lane, meter } = route
+    let { bytes } = order.call
     const size = (): number => (bytes ??= requestBytes(order.call.request))
     const tokens = order.spec.limits.tokensPerMinute ? estimateTokens(size()) + lane.largest.outputTokens : 0
-    const waiter = { tokens, reserveUsd: () => reservationUsd(route, size()) }
+    const waiter = { tokens, reserveUsd: () => meter.reservationUsd(size()) ?? 0 }
     let retries: Retries | undefined
 
     for (;;) {
       const permit = await this.scheduler.acquire(lane, waiter, retries !== undefined)
       if (!permit) return lane.stopped === undefined ? { state: 'not-run' } : { state: 'error', reason: lane.stopped }
+      // With no cap nothing is reserved, but the report still counts what may have been billed.
+      const atMostUsd = (): number | null => permit.reservedUsd || meter.reservationUsd(size())
       const tried = await this.attempt(order, route)
       if ('completion' in tried) {
         const answer = this.accept(tried, route, permit, tokens)
+        if (tried.cameAsError) answer.billedUsd ??= atMostUsd()
         keep(answer)
         permit.release(answer.billedUsd ?? permit.reservedUsd)
         return { state: 'answered', answer, source: order.spec.kind === 'recorded' ? 'recording' : 'sent' }
       }
+      const { failure } = tried
       const next =
-        tried.failure.code === 'cancelled'
+        failure.code === CANCELLED
           ? { waitMs: 0 }
           : (retries ??= new Retries(order, lane, this.options)).after(tried, permit.sentAt)
-      permit.release(tried.failure.code === TIMED_OUT || tried.failure.code === 'cancelled' ? permit.reservedUsd : 0)
+      const chargedUsd = mayBeBilled(failure) ? this.charge(order, route, failure, atMostUsd) : 0
+      if (chargedUsd > 0 && permit.reservedUsd > 0 && !failure.usage) lane.blindAttempts++
+      permit.release(chargedUsd)
       if ('reason' in next) return { state: 'error', reason: next.reason, isIsolated: lane.stopped === undefined }
-      await sleep(next.waitMs, undefined, { signal: this.backoffs.signal }).catch(() => {})
+      await this.backOff(next.waitMs)
     }
   }
 
-  private async attempt({ call, spec, provider }: Order, route: Route): Promise<Tried> {
-    let stop = (): void => {}
-    let isAborted = false
+  private charge({ call, spec }: Order, { meter }: Route, { usage }: Failure, atMostUsd: () => number | null): number {
+    const billedUsd = (usage && meter.measure({ usage }).billedUsd) ?? atMostUsd()
+    this.options.record({ type: 'charge', ...call.trial, role: call.role, simulated: spec.kind !== 'real', billedUsd })
+    return billedUsd ?? 0
+  }
 
+  private backOff(waitMs: number): Promise<void> | undefined {
+    if (this.scheduler.halted !== undefined) return undefined
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer)
+        this.backoffs.delete(wake)
+        resolve()
+      }
+      const timer = setTimeout(wake, waitMs)
+      this.backoffs.add(wake)
+    })
+  }
+
+  private async attempt({ call, spec, provider }: Order, route: Route): Promise<Tried> {
+    const controller = new AbortController()
     const timeoutMs = spec.limits.timeoutMs ?? this.options.timeoutMs
     let headers: Record<string, string> = {}
     let timer: NodeJS.Timeout | undefined
@@ -85,47 +109,42 @@ export class Sender {
       const completion = await new Promise<Completion>((resolve, reject) => {
         const abort = (failure: Failure): void => {
           reject(new ProviderError(failure))
-          isAborted = true
-          stop()
+          controller.abort()
         }
         timer = setTimeout(
           () => abort({ code: TIMED_OUT, message: `no reply within ${timeoutMs} ms (timeoutMs)` }),
           timeoutMs,
         )
-        this.inFlight.add((cancel = () => abort({ code: 'cancelled', message: 'cancelled' })))
-        const attempt = {
-          sample: call.sample,
-          onAbort: (given: () => void) => (isAborted ? given() : void (stop = given)),
-          onHeaders: (given: typeof headers) => void (headers = given),
-        }
+        this.inFlight.add((cancel = () => abort({ code: CANCELLED, message: 'cancelled' })))
+        const onHeaders = (given: typeof headers): void => void (headers = given)
         const send = provider ?? route.provider
         if (!send) throw new Error(`${spec.name} has no provider.`)
-        send(call.request, attempt).then(resolve, reject)
+        send(call.request, { sample: call.sample, signal: controller.signal, onHeaders }).then(resolve, reject)
       })
-      return { completion, headers, latencyMs: performance.now() - startedAt }
+      const cameAsError = completion.http?.status !== undefined
+      return { completion, cameAsError, headers, latencyMs: performance.now() - startedAt }
     } catch (error) {
-      return { failure: failureOf(error), headers, latencyMs: performance.now() - startedAt }
+      const failure = failureOf(error)
+      const completion = modelsOwnFailure(failure)
+      const latencyMs = performance.now() - startedAt
+      return completion ? { completion, cameAsError: true, headers, latencyMs } : { failure, headers, latencyMs }
     } finally {
       clearTimeout(timer)
       this.inFlight.delete(cancel)
     }
   }
 
-  private accept(
-    tried: Tried & { completion: Completion },
-    { lane, tariff }: Route,
-    permit: Permit,
-    tokens: number,
-  ): Answer {
+  private accept(tried: Tried<Replied>, route: Route, permit: Permit, tokens: number): Answer {
+    const { lane, meter } = route
     const completion = this.options.secrets.scrub(tried.completion)
     const { usage, latencyMs = Math.round(tried.latencyMs * 10) / 10 } = completion
-    const costs = costsOf(tariff, usage)
     const now = performance.now()
-    lane.succeeded(now, usage?.outputTokens ?? 0, Math.max(costs.costUsd ?? 0, costs.billedUsd ?? 0))
+    lane.succeeded(now)
+    lane.hasShownCost ||= !tried.cameAsError && completion.outcome !== 'filtered'
     if (usage && tokens > 0) lane.pacer.used(usage.totalTokens - tokens)
     // The headers describe the moment when the request arrived.
     const waitMs = (exhaustedForMs(tried.headers, usage?.totalTokens ?? 1) ?? 0) - tried.latencyMs
     if (waitMs > 0) lane.pacer.slow(now, permit.sentAt, Math.min(waitMs, 60_000))
-    return { ...completion, latencyMs, ...costs }
+    return { ...completion, latencyMs, ...meter.measure(completion) }
   }
 }

@@ -1,14 +1,18 @@
 import type { ModelSpec } from './model.js'
-import type { ModelRequest, BrokerProvider } from './messages.js'
+import type { ModelRequest, Provider } from './messages.js'
 import type { Answer, ReplyRecord, TrialId } from './records.js'
 
 /** One sample of one request. */
 export interface Call {
   /** Equal keys are the same sample, and are bought once. */
   key: string
+  /** For a model with `routing`, the key without it, which is what version 0.1 stored its replies under. */
+  unroutedKey?: string
   trial: TrialId
   role: 'candidate' | 'judge'
   request: ModelRequest
+  /** The size of what is really sent, when `request` is only a transcript of it. */
+  bytes?: number
   /** The request is just the rendered prompt, which the journal already holds. */
   isRendered: boolean
   sample: number
@@ -25,7 +29,7 @@ export type CallResult =
 export interface Order {
   call: Call
   spec: ModelSpec
-  provider?: BrokerProvider
+  provider?: Provider
 }
 
 export interface PlannedCall {

@@ -1,4 +1,5 @@
 import { messageOf } from './errors.js'
+import type { Usage } from './messages.js'
 
 /** A failed attempt as data, whichever provider threw it. It crosses threads, and never holds a request. */
 export interface Failure {
@@ -8,6 +9,10 @@ export interface Failure {
   /** The server's error code, or the system's, such as `ECONNRESET`. */
   code?: string
   type?: string
+  /** The server had taken the request on, as under a 200, so it may bill it. */
+  wasAccepted?: boolean
+  /** What the server says that the attempt used. */
+  usage?: Usage
 }
 
 /** Thrown by a provider that has its failure as data already. */

@@ -46,12 +46,22 @@ export interface ToolSpec {
   parameters: Record<string, unknown>
 }
 
+export type Part = { type: 'text'; text: string } | { type: 'file'; mediaType: string; base64: string; name?: string }
+
+/** A message as a transport gets it. */
+export interface RichMessage extends Message {
+  /** Only on a user's turn that holds more than text. They are sent in place of `content`, which is their text. */
+  parts?: Part[]
+}
+
 /** Everything that a model is shown. */
 export interface ModelRequest {
-  messages: Message[]
+  messages: RichMessage[]
   tools?: ToolSpec[]
   /** JSON Schema that the server is asked to hold the reply to. */
   outputSchema?: Record<string, unknown>
+  /** By the place of an assistant's message, the `turn` that is sent for it. Never part of a cache key. */
+  turns?: Record<number, unknown>
 }
 
 /** What a provider read out of one answer. */
@@ -63,12 +73,16 @@ export interface Completion {
   toolCalls?: ToolCall[]
   /** The model id that the server returned. */
   returnedModel?: string
+  /** The service tier that the server says it used. */
+  serviceTier?: string
+  /** With tool calls: the provider's own form of this turn, reasoning state included. Only its transport reads it. */
+  turn?: unknown
   /** Shown once in the run's report. */
   warnings?: string[]
   /** Replaces the measured latency. `null` when there is none to measure, as for a recording. */
   latencyMs?: number | null
   /** The HTTP answer itself, for a caller whose own client parses it. */
-  http?: { contentType: string; body: string }
+  http?: { contentType: string; body: string; /** Unless it is 200. */ status?: number }
 }
 
 export interface Attempt {
@@ -79,13 +93,5 @@ export interface Attempt {
   onHeaders(headers: Record<string, string>): void
 }
 
-/** An attempt in the main process, which spares each request the cost of an `AbortSignal` and its listeners. */
-export interface BrokerAttempt extends Omit<Attempt, 'signal'> {
-  onAbort(abort: () => void): void
-}
-
 /** Makes one attempt, and throws if it fails. Retries, limits and time-outs are the broker's. */
 export type Provider = (request: ModelRequest, attempt: Attempt) => Promise<Completion>
-
-/** The same, as the broker calls it. */
-export type BrokerProvider = (request: ModelRequest, attempt: BrokerAttempt) => Promise<Completion>

@@ -2,6 +2,7 @@ import type { Case } from './case.js'
 import { hash } from './hash.js'
 import type { InputContext } from './input-context.js'
 import type { Attempt, Completion, ModelRequest, Price } from './messages.js'
+import type { Routing } from './routing.js'
 
 /** What the broker holds a model to. */
 export interface Limits {
@@ -20,6 +21,8 @@ export interface Connection {
   /** The variable that should have held the key, when one is needed. */
   keyVariable?: string
   headers?: Record<string, string>
+  /** The URL of the proxy that the environment names for this server. */
+  proxy?: string
   /** The endpoint is the environment's own, so it also gets the environment's organisation, project and headers. */
   fromEnvironment: boolean
 }
@@ -39,14 +42,22 @@ export interface ModelSpec {
   /** Part of the cache key, and free of credentials. */
   endpoint: string
   settings: Record<string, unknown>
+  /** The headers and query parameters that may choose what answers. Part of the cache key. */
+  routing?: Routing
   /** Only `real` ones can cost money. */
   kind: 'real' | 'simulated' | 'recorded'
   cacheable: boolean
   price?: Price
   /** The price list's name for the provider, when the endpoint is not a URL that it can look up. */
   priceProvider?: string
+  /** The service tier that its requests ask for. */
+  serviceTier?: string
+  /** The most output tokens that one request can be billed for, thinking included. */
+  outputLimit?: number
   limits: Limits
-  /** Absent for a model that is a function in the worker. */
+  /** How the main process reaches it. Absent for a model that is a function in the worker. */
+  transport?: 'openai' | 'command'
+  /** For a model behind a URL. */
   connection?: Connection
   /** Only for a `command`. */
   launch?: Launch
@@ -93,6 +104,6 @@ export interface AiSdkModel {
 export type AnyModel = string | Model | AiSdkModel
 
 /** The model's part of a cache key. Its name is not in it, so a rename is free. */
-export function identityOf({ endpoint, id, settings }: ModelSpec): string {
-  return hash([endpoint, id, settings])
+export function identityOf({ endpoint, id, settings, routing }: ModelSpec): string {
+  return hash(routing ? [endpoint, id, settings, routing.hash] : [endpoint, id, settings])
 }

@@ -10,7 +10,7 @@ import type { Call, CallResult, PlannedCall } from '../core/call.js'
 import { Channel } from '../core/channel.js'
 import { messageOf } from '../core/errors.js'
 import { ProviderError } from '../core/failure.js'
-import type { BrokerProvider } from '../core/messages.js'
+import type { Provider } from '../core/messages.js'
 import type { ModelSpec } from '../core/model.js'
 import type { EvalPlan } from '../core/plan.js'
 import type { Conclusion, DeclaredEval, HostApi, Preparation, Settings, WorkerApi } from '../core/protocol.js'
@@ -164,9 +164,9 @@ export class Host implements HostApi {
 
   sync(): void {}
 
-  private providerInWorker(local: number): BrokerProvider {
+  private providerInWorker(local: number): Provider {
     return async (_request, attempt) => {
-      attempt.onAbort(() => this.worker.abort(local))
+      attempt.signal.addEventListener('abort', () => this.worker.abort(local))
       const result = await this.worker.attempt(local)
       if (result.headers) attempt.onHeaders(result.headers)
       if ('failure' in result) throw new ProviderError(result.failure)

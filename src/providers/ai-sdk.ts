@@ -1,6 +1,10 @@
-import type { AiSdkModel, Limits, LocalProvider, Model } from '../core/model.js'
 import type { Price } from '../core/messages.js'
+import type { AiSdkModel, Limits, LocalProvider, Model } from '../core/model.js'
+import { routingOf } from '../core/routing.js'
+import { headersOf } from './ai-sdk/internals.js'
+import { sdkBilling, settingFaults } from './ai-sdk/settings.js'
 
+/** The options of `aiSdk`. */
 export interface AiSdkOptions extends Limits {
   /** What results call the model. Defaults to its id. */
   name?: string
@@ -8,7 +12,7 @@ export interface AiSdkOptions extends Limits {
   cacheKey?: string
   /** Dollars per million tokens. Overrides the price list. */
   price?: Price
-  /** Anything else is a call setting of the SDK, such as `temperature`, `maxOutputTokens` or `providerOptions`. */
+  /** Anything else must be a call setting of the SDK, such as `temperature`, `maxOutputTokens` or `providerOptions`. */
   [setting: string]: unknown
 }
 
@@ -23,7 +27,7 @@ export function aiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
   if (!isAiSdkModel(model)) throw new TypeError('aiSdk() takes a language model of the AI SDK, then options if any.')
   const { name = model.modelId, cacheKey, price, requestsPerMinute, tokensPerMinute, timeoutMs, ...settings } = options
   // Headers can hold a key, and settings are stored.
-  const { headers: _headers, ...stored } = settings
+  const { headers, ...stored } = settings
   return {
     name,
     async load(context) {
@@ -32,7 +36,9 @@ export function aiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
           `${context.file}: ${name} is not an AI SDK language model of specification ${VERSIONS.join(', ')}. Update its provider package, or wrap it in provider().`,
         )
       }
-      const { aiSdkProvider } = await import('./ai-sdk-call.js')
+      for (const fault of settingFaults(model, settings))
+        context.faults.push(`${context.file}: the model ${name} ${fault}`)
+      const { aiSdkProvider } = await import('./ai-sdk/call.js')
       const call = aiSdkProvider(model, settings)
       const provider: LocalProvider = async (request, attempt) => {
         const completion = await call(request, attempt)
@@ -40,16 +46,20 @@ export function aiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
         const advice = "Its replies are not cached. To cache them, write aiSdk(model, { cacheKey: 'a label' })."
         return { ...completion, warnings: [...(completion.warnings ?? []), advice] }
       }
+      // The packages state the version of their API on every request.
+      const own = Object.entries(headersOf(model)).filter(([header]) => header !== 'anthropic-version')
       return {
         spec: {
           name,
           id: model.modelId,
           endpoint: `ai-sdk:${model.provider}`,
           settings: { ...stored, cacheKey },
+          routing: routingOf([...own, ...Object.entries(headers ?? {})]),
           kind: 'real',
           cacheable: cacheKey !== undefined,
           price,
           priceProvider: model.provider.split('.')[0],
+          ...sdkBilling(model, settings),
           limits: { requestsPerMinute, tokensPerMinute, timeoutMs },
         },
         provider,

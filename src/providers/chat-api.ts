@@ -1,8 +1,9 @@
 import type { ChatCompletion } from 'openai/resources/chat/completions'
-import { failureInBody, notAReply } from './failure.js'
-import type { Completion, Message, ModelRequest, Outcome } from '../core/messages.js'
-import { argumentsText, toolCallOf, usageOf, withoutThinking } from './reading.js'
-import type { WireSettings } from './settings.js'
+import type { Completion, ModelRequest, Part, RichMessage, ToolCall, Usage } from '../core/messages.js'
+import { ended, endingOf } from './endings.js'
+import { brokenOff, failureInBody, notAReply } from './failure.js'
+import { argumentsText, dataUrl, toolCallOf, usageOf, withoutThinking } from './reading.js'
+import { allTools, type WireSettings } from './settings.js'
 
 /** Only the fields that the user set: other servers refuse or ignore some of OpenAI's. */
 export function chatBody(
@@ -13,24 +14,27 @@ export function chatBody(
   const limit = context.isOpenAI || settings.asCompletionTokens ? 'max_completion_tokens' : 'max_tokens'
   return {
     model: context.model,
-    messages: request.messages.map(chatMessage),
+    messages: request.messages.map((message, place) => request.turns?.[place] ?? chatMessage(message)),
     [limit]: settings.maxTokens,
     reasoning_effort: settings.effort,
     // With one seed for all, every trial would be the same reply.
     seed: settings.seed === undefined ? undefined : settings.seed + context.sample,
-    tools: request.tools?.map((tool) => ({ type: 'function', function: tool })),
     response_format: request.outputSchema && {
       type: 'json_schema',
-      json_schema: { name: 'reply', schema: request.outputSchema, strict: true },
+      json_schema: { name: 'reply', schema: request.outputSchema, strict: settings.isStrict },
     },
     ...settings.rest,
+    tools: allTools(
+      request.tools?.map((tool) => ({ type: 'function', function: tool })),
+      settings,
+    ),
   }
 }
 
-function chatMessage({ role, content, toolCalls, toolCallId }: Message): Record<string, unknown> {
+function chatMessage({ role, content, parts, toolCalls, toolCallId }: RichMessage): Record<string, unknown> {
   return {
     role,
-    content,
+    content: parts?.map(chatPart) ?? content,
     tool_call_id: toolCallId,
     tool_calls: toolCalls?.map((call) => ({
       id: call.id,
@@ -40,52 +44,75 @@ function chatMessage({ role, content, toolCalls, toolCallId }: Message): Record<
   }
 }
 
-/** Compatible servers have finish reasons of their own. */
-const BROKEN_OFF = /^(error|network_error|abort|cancelled|insufficient_system_resource)$/i
-const FILTERED = /^(content_filter|sensitive$|safety$|recitation$)/i
-const CUT_OFF = /^(length|model_length|max_tokens|model_context_window_exceeded)$/i
+function chatPart(part: Part): object {
+  if (part.type === 'text') return part
+  return part.mediaType.startsWith('image/')
+    ? { type: 'image_url', image_url: { url: dataUrl(part) } }
+    : { type: 'file', file: { file_data: dataUrl(part), filename: part.name } }
+}
 
-type Part = { type?: string; text?: string }
+/** A gateway gives the finish reason of the provider behind it too. */
+type Choice = Partial<ChatCompletion.Choice> & { error?: unknown; native_finish_reason?: string }
+type Said = Partial<ChatCompletion.Choice['message']>
 
 export function readChat(answer: unknown): Completion {
   const body = answer as (Partial<ChatCompletion> & { error?: unknown }) | null | undefined
-  const choice = body?.choices?.[0] as (ChatCompletion.Choice & { error?: unknown }) | undefined
+  const choice = body?.choices?.[0] as Choice | undefined
+  const usage = chatUsage(body?.usage)
+  const finish = choice?.finish_reason
+  const ending = endingOf(finish, choice?.native_finish_reason)
+  const isSettled = ending === 'filtered' || ending === 'malformed'
   const error = body?.error ?? choice?.error
-  if (error) throw failureInBody(error)
-  const finish: string = choice?.finish_reason ?? ''
-  if (BROKEN_OFF.test(finish))
-    throw failureInBody({ code: 'server_error', message: `it stopped with finish_reason "${finish}"` })
-  if (!body || !choice || (!choice.message && !FILTERED.test(finish))) throw notAReply(answer, 'Chat Completions')
+  if (error && !isSettled) throw failureInBody(error, usage)
+  if (ending === 'broken') throw brokenOff(`the server stopped with finish_reason "${finish}"`, usage)
+  if (!body || !choice || (!choice.message && !isSettled)) throw notAReply(answer, 'Chat Completions', usage)
 
-  const message = (choice.message ?? {}) as Partial<ChatCompletion.Choice['message']>
-  const content = message.content as string | Part[] | null | undefined
+  const message: Said = choice.message ?? {}
+  const content = message.content as string | { type?: string; text?: string }[] | null | undefined
   const text = Array.isArray(content)
     ? content.map((part) => (part.type === 'text' ? part.text : '')).join('')
     : (content ?? '')
-  const toolCalls = message.tool_calls?.flatMap((call, index) =>
-    'function' in call ? toolCallOf(call.id ?? `call_${index}`, call.function.name, call.function.arguments) : [],
+  const calls = (message.tool_calls ?? []).flatMap((call, index) =>
+    'function' in call ? { ...call, id: call.id ?? `call_${index}` } : [],
   )
-  const details = body.usage?.prompt_tokens_details as
-    | { cached_tokens?: number; cache_write_tokens?: number }
-    | undefined
+  if (!finish && !isSettled && !text && !message.refusal && calls.length === 0)
+    throw brokenOff('the answer has no content and no finish_reason', usage)
+  const toolCalls = calls.map((call) => toolCallOf(call.id, call.function.name, call.function.arguments))
   return {
     text: message.refusal || withoutThinking(text),
-    outcome: outcomeOf(finish, Boolean(message.refusal)),
-    toolCalls: toolCalls?.length ? toolCalls : undefined,
+    ...ended(message.refusal && !isSettled ? 'refused' : ending),
+    ...(calls.length > 0 && { toolCalls, turn: turnOf(message, calls, toolCalls) }),
     returnedModel: body.model,
-    usage: usageOf({
-      input: body.usage?.prompt_tokens,
-      output: body.usage?.completion_tokens,
-      total: body.usage?.total_tokens,
-      cached: details?.cached_tokens,
-      cacheWrite: details?.cache_write_tokens,
-      reasoning: body.usage?.completion_tokens_details?.reasoning_tokens,
+    serviceTier: body.service_tier ?? undefined,
+    usage,
+  }
+}
+
+/** The message as it came, less the empty fields, which some servers give and yet refuse to take. */
+function turnOf(message: Said, calls: { function: { arguments: string } }[], read: ToolCall[]): object {
+  const filled = Object.entries(message).filter(
+    ([, value]) => value !== null && !(Array.isArray(value) && value.length === 0),
+  )
+  return {
+    role: 'assistant',
+    content: '',
+    ...Object.fromEntries(filled),
+    tool_calls: calls.map((call, index) => {
+      const given = call.function.arguments
+      const text = given && typeof given === 'string' ? given : JSON.stringify(read[index]?.arguments)
+      return { type: 'function', ...call, function: { ...call.function, arguments: text } }
     }),
   }
 }
 
-function outcomeOf(finish: string, refused: boolean): Outcome {
-  if (FILTERED.test(finish)) return 'filtered'
-  if (refused || finish === 'refusal') return 'refused'
-  return CUT_OFF.test(finish) ? 'truncated' : 'answered'
+export function chatUsage(usage: ChatCompletion['usage'] | null): Usage | null {
+  const details = usage?.prompt_tokens_details as { cached_tokens?: number; cache_write_tokens?: number } | undefined
+  return usageOf({
+    input: usage?.prompt_tokens,
+    output: usage?.completion_tokens,
+    total: usage?.total_tokens,
+    cached: details?.cached_tokens,
+    cacheWrite: details?.cache_write_tokens,
+    reasoning: usage?.completion_tokens_details?.reasoning_tokens,
+  })
 }

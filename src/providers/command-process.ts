@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { MISCONFIGURED } from '../core/failure.js'
 import { ProviderError } from '../core/failure.js'
 import type { Launch } from '../core/model.js'
-import type { BrokerProvider, Message } from '../core/messages.js'
+import type { Message, Provider } from '../core/messages.js'
 
 const MOST_OUTPUT_MB = 8
 const STDERR_SHOWN = 300
@@ -16,13 +16,12 @@ const cleanUps = new Set<() => void>()
 process.once('exit', () => cleanUps.forEach((cleanUp) => cleanUp()))
 
 /** Runs in the main process, since a worker thread is not told when the process exits. */
-export function commandProvider(launch: Launch): BrokerProvider {
-  return async ({ messages, tools }, attempt) => {
-    const controller = new AbortController()
-    attempt.onAbort(() => controller.abort())
+export function commandProvider(launch: Launch): Provider {
+  return async ({ messages, tools, outputSchema }, { signal }) => {
     if (tools) throw new Error('a command cannot be offered tools. Leave out `tools`, or use provider().')
-    const output = await runProcess(launch, standardInput(messages), controller.signal)
-    return { text: output.replace(/\r?\n$/, ''), outcome: 'answered', usage: null }
+    const output = await runProcess(launch, standardInput(messages), signal)
+    const warnings = outputSchema && ['A command is not given `outputSchema`. State the shape in the prompt.']
+    return { text: output.replace(/\r?\n$/, ''), outcome: 'answered', usage: null, warnings }
   }
 }
 

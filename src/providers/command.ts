@@ -3,7 +3,9 @@ import { basename, resolve } from 'node:path'
 import { hash } from '../core/hash.js'
 import type { InputContext } from '../core/input-context.js'
 import type { Limits, Model } from '../core/model.js'
+import { warnOfUnused } from './check-options.js'
 
+/** The options of `command`. */
 export interface CommandOptions extends Omit<Limits, 'tokensPerMinute'> {
   /** What results call it. Defaults to the name of the program, and of its script if it has one. */
   name?: string
@@ -25,7 +27,7 @@ export function command(argv: readonly string[], options: CommandOptions = {}): 
 /** `command`, with what only a registry entry can give. */
 export function commandModel(
   argv: readonly string[],
-  { name: givenName, cacheKey, requestsPerMinute, timeoutMs }: CommandOptions,
+  { name: givenName, cacheKey, requestsPerMinute, timeoutMs, ...unknown }: CommandOptions,
   entry: { label?: string; dir?: string },
 ): Model {
   if (!Array.isArray(argv) || !argv[0] || argv.some((part) => typeof part !== 'string'))
@@ -37,6 +39,7 @@ export function commandModel(
   return {
     name,
     load(context) {
+      warnOfUnused(name, unknown, context)
       const dir = entry.dir ?? context.dir
       return {
         spec: {
@@ -49,6 +52,7 @@ export function commandModel(
           kind: 'real',
           cacheable: cacheKey !== undefined,
           limits: { requestsPerMinute, timeoutMs },
+          transport: 'command',
           launch: {
             program: /[/\\]/.test(program) ? watched(resolve(dir, program), context) : program,
             args: args.map((arg) => (namesFile(arg, dir) ? watched(resolve(dir, arg), context) : arg)),

@@ -1,7 +1,7 @@
 import { functionModel } from './function-model.js'
 import type { Limits, Model } from '../core/model.js'
 import type { Completion, Message, Outcome, Price, ToolCall, ToolSpec, Usage } from '../core/messages.js'
-import { argumentsText, toolCallOf, usageOf } from './reading.js'
+import { argumentsText, plainMessages, toolCallOf, usageOf } from './reading.js'
 
 /** What the function of a `provider` is asked. */
 export interface ProviderRequest {
@@ -27,8 +27,11 @@ export type ProviderReply =
       usage?: Pick<Usage, 'inputTokens' | 'outputTokens'> & Partial<Usage>
     }
 
+/** The options of `provider`. */
 export interface ProviderOptions extends Limits {
-  /** What results call the model. */
+  /** What results call the model. Defaults to its id. */
+  name?: string
+  /** What its replies are cached under, with `cacheKey`. Defaults to its name. */
   id?: string
   /** Caches the replies. Change it whenever the function's behaviour changes. */
   cacheKey?: string
@@ -41,12 +44,23 @@ const OUTCOMES: readonly Outcome[] = ['answered', 'refused', 'truncated', 'filte
 /** Any function as a model. An error that it throws with an HTTP `status` is retried as a server's would be. */
 export function provider(
   answer: (request: ProviderRequest) => ProviderReply | Promise<ProviderReply>,
-  { id = 'provider', cacheKey, price, requestsPerMinute, tokensPerMinute, timeoutMs }: ProviderOptions = {},
+  {
+    name,
+    id = name ?? 'provider',
+    cacheKey,
+    price,
+    requestsPerMinute,
+    tokensPerMinute,
+    timeoutMs,
+    ...unknown
+  }: ProviderOptions = {},
 ): Model {
   if (typeof answer !== 'function') throw new TypeError('provider() takes a function, then options if any.')
   return functionModel(
     {
+      name: name ?? id,
       id,
+      unknown,
       endpoint: 'provider',
       kind: 'real',
       cacheKey,
@@ -54,8 +68,8 @@ export function provider(
       limits: { requestsPerMinute, tokensPerMinute, timeoutMs },
     },
     async (request, { sample, signal }) => {
-      // A copy, since all trials of a case share the rendered messages.
-      const { messages, tools = [], outputSchema } = structuredClone(request)
+      const messages = plainMessages(request.messages)
+      const { tools = [], outputSchema } = structuredClone({ ...request, messages: [] })
       const text = messages.map(({ content }) => content).join('\n\n')
       return completionOf(
         await answer({ messages, text, tools, outputSchema, sample, signal }),

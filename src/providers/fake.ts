@@ -5,7 +5,7 @@ import type { Untyped } from '../core/untyped.js'
 import { functionModel } from './function-model.js'
 import type { Model } from '../core/model.js'
 import type { Message, Outcome, Price, ToolCall, ToolSpec } from '../core/messages.js'
-import { usageOf } from './reading.js'
+import { plainMessages, usageOf } from './reading.js'
 import { estimateTokens } from './tokens.js'
 
 /** What a fake model is asked. A fake judge gets no `prompt`, `testCase` or `input`. */
@@ -26,7 +26,11 @@ export interface FakeRequest {
 
 type FakeReply = string | { text?: string; outcome?: Outcome; toolCalls?: (Omit<ToolCall, 'id'> & { id?: string })[] }
 
+/** The options of `fake`. */
 export interface FakeOptions {
+  /** What results call the model. Defaults to its id. */
+  name?: string
+  /** Seeds `random`, and is what its replies are cached under. Defaults to its name. */
   id?: string
   reply: string | ((request: FakeRequest) => FakeReply | Promise<FakeReply>)
   latencyMs?: number
@@ -37,16 +41,24 @@ export interface FakeOptions {
 }
 
 /** A seeded, offline model. Its results are marked as simulated wherever they show. */
-export function fake({ id = 'fake', reply, latencyMs = 0, price, cacheKey }: FakeOptions): Model {
+export function fake({
+  name,
+  id = name ?? 'fake',
+  reply,
+  latencyMs = 0,
+  price,
+  cacheKey,
+  ...unknown
+}: FakeOptions): Model {
   return functionModel(
-    { id, endpoint: 'fake', kind: 'simulated', cacheKey, price, limits: {} },
+    { name: name ?? id, id, unknown, endpoint: 'fake', kind: 'simulated', cacheKey, price, limits: {} },
     async ({ messages, tools = [] }, { sample, seed, scene, signal }) => {
       if (latencyMs > 0) await sleep(latencyMs, undefined, { signal })
       const text = messages.map((message) => message.content).join('\n\n')
       let next: (() => number) | undefined
       const random = (): number => (next ??= seededRandom(hash([seed, id, text, sample])))()
       const request = {
-        messages,
+        messages: messages.some(({ parts }) => parts) ? plainMessages(messages) : messages,
         text,
         tools,
         random,

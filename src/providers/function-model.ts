@@ -1,16 +1,19 @@
 import type { LocalProvider, Model, ModelSpec } from '../core/model.js'
+import { warnOfUnused } from './check-options.js'
 
-interface FunctionSpec extends Pick<ModelSpec, 'id' | 'endpoint' | 'kind' | 'price' | 'limits'> {
+interface FunctionSpec extends Pick<ModelSpec, 'name' | 'id' | 'endpoint' | 'kind' | 'price' | 'limits'> {
   cacheKey: string | undefined
+  /** The options that it was given and does not have. */
+  unknown: object
 }
 
 /** A function as a model. Nothing shows when its behaviour changes, so it is cached only under a `cacheKey`. */
-export function functionModel({ cacheKey, ...spec }: FunctionSpec, provider: LocalProvider): Model {
+export function functionModel({ cacheKey, unknown, ...spec }: FunctionSpec, provider: LocalProvider): Model {
   return {
-    name: spec.id,
-    load: () => ({
-      spec: { ...spec, name: spec.id, settings: { cacheKey }, cacheable: cacheKey !== undefined },
-      provider,
-    }),
+    name: spec.name,
+    load(context) {
+      warnOfUnused(spec.name, unknown, context)
+      return { spec: { ...spec, settings: { cacheKey }, cacheable: cacheKey !== undefined }, provider }
+    },
   }
 }

@@ -1,13 +1,22 @@
-import type { ToolCall, Usage } from '../core/messages.js'
+import type { Message, RichMessage, ToolCall, Usage } from '../core/messages.js'
+
+/** A closing tag that ends some thinking: alone on its line, after a sentence, or run on from a word. */
+const UNOPENED =
+  /(?<=^[ \t]*|[.!?。] ?)<\/(think|thinking)>(?=[ \t]*\r?$)|(?<=^|[a-z\d.!?。])<\/(think)>(?![ ,.:;`'")])/im
 
 /** Drops a local model's thinking, which is not its answer. Chat templates often hold the opening tag themselves. */
 export function withoutThinking(text: string): string {
-  const opens = /^\s*<(think|thinking)>/.exec(text)
-  const closes = /<\/(think|thinking)>/.exec(text)
-  if (!closes) return opens ? '' : text
-  // An answer that shows a whole pair of tags further in is talking about them.
-  if (!opens && text.lastIndexOf(`<${closes[1]}>`, closes.index) >= 0) return text
-  return text.slice(closes.index + closes[0].length).trimStart()
+  const opened = /^\s*<(think|thinking)>/.exec(text)?.[1]
+  if (opened) {
+    const end = text.indexOf(`</${opened}>`)
+    return end < 0 ? '' : text.slice(end + `</${opened}>`.length).trimStart()
+  }
+  const closes = text.includes('</think') ? UNOPENED.exec(text) : null
+  if (!closes) return text
+  const before = text.slice(0, closes.index)
+  // An answer that shows a whole pair of tags further in, or a tag in a block of code, is talking about them.
+  const isShown = before.includes(`<${closes[1] ?? closes[2]}>`) || before.split('```').length % 2 === 0
+  return isShown ? text : text.slice(closes.index + closes[0].length).trimStart()
 }
 
 type Count = number | null | undefined
@@ -47,4 +56,13 @@ export function toolCallOf(id: string, name: string, args: unknown): ToolCall {
 
 export function argumentsText(call: ToolCall): string {
   return typeof call.arguments === 'string' ? call.arguments : JSON.stringify(call.arguments)
+}
+
+export function dataUrl({ mediaType, base64 }: { mediaType: string; base64: string }): string {
+  return `data:${mediaType};base64,${base64}`
+}
+
+/** What users' own functions are shown: a copy, since all trials of a case share the rendered messages. */
+export function plainMessages(messages: RichMessage[]): Message[] {
+  return structuredClone(messages.map(({ parts: _parts, ...message }) => message))
 }

@@ -1,6 +1,6 @@
 import type { ChatCompletionChunk } from 'openai/resources/chat/completions'
-import { failureInBody } from './failure.js'
-import { ProviderError } from '../core/failure.js'
+import { chatUsage } from './chat-api.js'
+import { brokenOff, failureInBody } from './failure.js'
 
 const BETWEEN_EVENTS = /(?<=\r?\n\r?\n)/
 
@@ -29,16 +29,18 @@ export function withoutUsageChunk(stream: string): string {
 
 /** The body that a Chat Completions stream would have been in one piece. */
 export function chatOfStream(events: unknown[]): unknown {
-  const whole: Pick<Chunk, 'model' | 'usage'> = {}
+  const whole: Pick<Chunk, 'model' | 'usage' | 'service_tier'> = {}
   const message = { content: '', refusal: '' }
   const calls = new Map<number, { id?: string; function: { name: string; arguments: string } }>()
-  let finish: string | undefined
-  for (const { error, model, usage, choices } of events as Chunk[]) {
-    if (error) throw failureInBody(error)
+  let last: object | undefined
+  for (const { error, model, usage, service_tier, choices } of events as Chunk[]) {
+    if (error) throw failureInBody(error, chatUsage(usage))
     whole.model ||= model
     whole.usage = usage ?? whole.usage
-    const { delta, finish_reason } = choices?.find(({ index }) => !index) ?? {}
-    finish = finish_reason ?? finish
+    whole.service_tier ??= service_tier
+    const choice = choices?.find(({ index }) => !index)
+    const delta = choice?.delta
+    if (choice?.finish_reason) last = choice
     message.content += delta?.content ?? ''
     message.refusal += delta?.refusal ?? ''
     for (const part of delta?.tool_calls ?? []) {
@@ -48,8 +50,8 @@ export function chatOfStream(events: unknown[]): unknown {
       calls.set(part.index, call)
     }
   }
-  if (!finish) throw cutShort()
-  return { ...whole, choices: [{ finish_reason: finish, message: { ...message, tool_calls: [...calls.values()] } }] }
+  if (!last) throw cutShort()
+  return { ...whole, choices: [{ ...last, message: { ...message, tool_calls: [...calls.values()] } }] }
 }
 
 /** The last event of a Responses stream holds the whole response. */
@@ -61,6 +63,6 @@ export function responseOfStream(events: unknown[]): unknown {
   throw cutShort()
 }
 
-function cutShort(): ProviderError {
-  return new ProviderError({ message: 'the stream ended before the reply did', status: 502 })
+export function cutShort(): Error {
+  return brokenOff('the stream ended before the reply did')
 }

@@ -11,6 +11,8 @@ export class StoredReplies {
   private readonly places = new Map<string, Place>()
   /** In a resumed run, how each trial came by each key. */
   private readonly sources = new Map<string, ReplyRecord['source']>()
+  /** Which models asked for each key. */
+  private readonly askers = new Set<string>()
 
   constructor(dirs: readonly string[], isResumed: boolean) {
     this.runs = dirs.map((dir) =>
@@ -18,20 +20,27 @@ export class StoredReplies {
         if (record.type === 'discard') this.places.delete(record.key)
         if (record.type !== 'reply') return
         this.places.set(record.key, place)
+        this.askers.add(record.key + record.askedModel)
         if (isResumed) this.sources.set(useOf(record.key, record), record.source)
       }),
     )
   }
 
   /** `isInThisRun` says that the journal being written already has this reply for this trial. */
-  find(call: Call): { answer: Answer; source: ReplyRecord['source']; isInThisRun: boolean } | undefined {
-    const place = this.places.get(call.key)
+  find(call: Call, model: string): { answer: Answer; source: ReplyRecord['source']; isInThisRun: boolean } | undefined {
+    // A run of version 0.1 has a routed model's replies under keys that a model with no routing may have as well.
+    const { unroutedKey } = call
+    const key =
+      unroutedKey && !this.places.has(call.key) && this.askers.has(unroutedKey + model) ? unroutedKey : call.key
+    const place = this.places.get(key)
     const record = place && readRecordAt(place)
     if (record?.type !== 'reply') return undefined
-    const { text, outcome, usage, toolCalls, returnedModel, warnings, http, latencyMs, costUsd, billedUsd } = record
-    const source = this.sources.get(useOf(call.key, call.trial))
+    const { text, outcome, usage, toolCalls, turn, returnedModel, serviceTier, warnings, http } = record
+    const { latencyMs, costUsd, billedUsd } = record
+    const completion = { text, outcome, usage, toolCalls, turn, returnedModel, serviceTier, warnings, http }
+    const source = this.sources.get(useOf(key, call.trial))
     return {
-      answer: { text, outcome, usage, toolCalls, returnedModel, warnings, http, latencyMs, costUsd, billedUsd },
+      answer: { ...completion, latencyMs, costUsd, billedUsd },
       source: source ?? 'journal',
       isInThisRun: source !== undefined,
     }

@@ -1,6 +1,8 @@
 import type { Case } from '../../core/case.js'
 import { messageOf, UserError } from '../../core/errors.js'
+import type { Answer } from '../../core/records.js'
 import { isRecord } from '../../core/values.js'
+import { isModelsOwnFailure } from '../../providers/endings.js'
 import type { EvalConfig } from '../load/config.js'
 import type { Experiment } from '../load/load-eval.js'
 import type { Ports } from '../ports.js'
@@ -86,12 +88,23 @@ export class Application {
       fetch: fetchFor({ ...assignment, caseKey }, execution, this.models),
     }
     const startedAt = performance.now()
-    const value = await execution.run(() => run(context))
+    let failed: Answer | undefined
+    const value = await execution.run(async () => {
+      try {
+        return await run(context)
+      } catch (error) {
+        // A client throws when a filter or the model itself has failed the request, and that is the reply to grade.
+        const last = calls.answers().at(-1)
+        if (!last?.http || !isModelsOwnFailure(last) || execution.failures.length > 0) throw error
+        failed = last
+        return last.text
+      }
+    })
     for (const { message } of execution.failures) this.models.warn(`Your code went on after a failed call. ${message}`)
 
     const answers = calls.answers()
     const text = isReply(value) ? value.text : textOf(value)
-    const source = isReply(value) ? value : answers.findLast((answer) => answer.text === text)
+    const source = failed ?? (isReply(value) ? value : answers.findLast((answer) => answer.text === text))
     return makeReply({
       ...calls.measures(),
       ...(answers.length === 0 && { latencyMs: Math.round((performance.now() - startedAt) * 10) / 10 }),

@@ -32,7 +32,7 @@ export function askFor(
     const send = (request: ModelRequest): Promise<Answer> =>
       hash(request) === rendering.hash
         ? execution.call(model, rendering.request)
-        : execution.call(model, request, hash([caseKey, request]))
+        : execution.call(model, request, { hash: hash([caseKey, request]) })
     return converse(send, first, options, { input, signal: execution.signal }, execution.calls.unsent)
   }
   return (question, options) => {

@@ -1,6 +1,6 @@
 import { Deadline } from '../trial/deadline.js'
 import type { BoundModel } from '../models/models.js'
-import { CallFailed, NotRun, type TrialCalls } from '../trial/calls.js'
+import { CallFailed, NotRun, type OwnRequest, type TrialCalls } from '../trial/calls.js'
 import { UserError } from '../../core/errors.js'
 import type { ModelRequest } from '../../core/messages.js'
 import type { Answer } from '../../core/records.js'
@@ -72,11 +72,11 @@ export class Execution {
     return this.deadline.excuse(work)
   }
 
-  async call(model: BoundModel, request: ModelRequest, ownHash?: string): Promise<Answer> {
+  async call(model: BoundModel, request: ModelRequest, own?: OwnRequest): Promise<Answer> {
     if (this.signal.aborted) await this.checkOpen()
     if (++this.callCount > this.maxCalls)
       this.end(new UserError(`The trial made over ${this.maxCalls} model calls. If that is meant, raise \`maxCalls\`.`))
-    const answer = this.wait(this.calls.askCandidate(model, request, ownHash)).catch((error: Error) => {
+    const answer = this.wait(this.calls.askCandidate(model, request, own)).catch((error: Error) => {
       // A fallback for a missing key or a spent budget would be scored as the application's answer.
       if (error instanceof NotRun || !(error instanceof CallFailed && error.isIsolated)) this.end(error)
       this.failures.push(error)

@@ -9,7 +9,7 @@ const NAME_THE_PROJECT =
   'Trials that call a real model were left out, since they cost money. Run them with `vitest run --project evals`.'
 
 /** Where a request of the user's own client goes. */
-export interface Destination {
+export interface Destination extends Pick<ModelSpec, 'routing' | 'outputLimit' | 'serviceTier'> {
   id: string
   connection: Connection
   maxTokens: number | undefined
@@ -27,6 +27,10 @@ export class InnerModels {
     private readonly models: Models,
     private readonly ports: Pick<Ports, 'record'>,
   ) {}
+
+  get isCapped(): boolean {
+    return this.models.settings.options.maxCost !== undefined
+  }
 
   warn(message: string): void {
     if (this.warnings.has(message)) return
@@ -80,7 +84,7 @@ export class InnerModels {
   }
 
   /** The price and limits are those that the eval or the registry gives a model with this id. */
-  private async describe({ id, connection, maxTokens }: Destination, own: BoundModel): Promise<BoundModel> {
+  private async describe({ id, connection, maxTokens, ...rest }: Destination, own: BoundModel): Promise<BoundModel> {
     const { models } = this
     const listed = [own, ...models.own].find(({ spec }) => spec.id === id)?.spec
     const entry = listed ? undefined : await models.entryFor(id, connection.baseURL)
@@ -90,6 +94,7 @@ export class InnerModels {
       id,
       endpoint: withoutCredentials(connection.baseURL),
       settings: { maxTokens },
+      ...rest,
       kind: 'real',
       cacheable: true,
       price: (listed ?? entry)?.price,

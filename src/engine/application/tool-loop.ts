@@ -1,7 +1,7 @@
 import { messageOf } from '../../core/errors.js'
 import type { Message, ModelRequest, ToolCall } from '../../core/messages.js'
 import type { Answer } from '../../core/records.js'
-import { describeIssue, isStandard, type StandardSchema } from '../../core/standard-schema.js'
+import { describeIssue, isStandard } from '../../core/standard-schema.js'
 import { isRecord } from '../../core/values.js'
 import { compileJsonSchema } from '../../graders/json-schema.js'
 import { addUp } from '../trial/calls.js'
@@ -71,18 +71,9 @@ async function resultOf(call: ToolCall, tools: Map<string, Tool>, context: ToolC
 async function check(args: unknown, schema: Schema | undefined): Promise<{ args: unknown } | { fault: string }> {
   if (!isRecord(args)) return { fault: 'they must be a JSON object.' }
   if (!schema) return { args }
-  const result = await validatorOf(schema)?.['~standard'].validate(args)
-  if (!result?.issues) return { args: result && isStandard(schema) ? result.value : args }
+  const result = await (isStandard(schema) ? schema : compileJsonSchema(schema))['~standard'].validate(args)
+  if (!result.issues) return { args: result.value }
   // The model reads this, so its form is part of the next request's cache key.
   const faults = result.issues.map((issue) => describeIssue(issue, ': '))
   return { fault: faults.join('; ') }
-}
-
-/** A JSON Schema with keywords that cannot be checked here is still good for the server, so it goes unchecked. */
-function validatorOf(schema: Schema): StandardSchema | undefined {
-  try {
-    return isStandard(schema) ? schema : (compileJsonSchema(schema) as StandardSchema)
-  } catch {
-    return undefined
-  }
 }

@@ -15,6 +15,8 @@ export interface BoundModel extends ReadyModel {
   number: number
   /** From `identityOf`. */
   identity: string
+  /** The same without the model's `routing`, if it has any. */
+  unroutedIdentity?: string
 }
 
 /** What results call a model. */
@@ -79,6 +81,7 @@ export class Models {
       spec,
       number: this.ports.defineModel(spec),
       identity: identityOf(spec),
+      unroutedIdentity: spec.routing && identityOf({ ...spec, routing: undefined }),
     }
   }
 
@@ -107,7 +110,7 @@ export class Models {
     const limits = { requestsPerMinute, tokensPerMinute, timeoutMs }
     if (entry.command) {
       const dir = dirname(this.settings.registry)
-      return commandModel(entry.command, { ...limits, name, cacheKey: entry.cacheKey }, { label, dir })
+      return commandModel(entry.command, { ...settings, ...limits, name, cacheKey: entry.cacheKey }, { label, dir })
     }
     return openaiModel(model, { ...settings, ...limits, name, baseURL, api, price }, { label, apiKeyEnv })
   }

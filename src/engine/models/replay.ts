@@ -2,8 +2,14 @@ import { parse } from 'node:path'
 import { loadRecordings } from '../../inputs/cases/recordings.js'
 import type { Model } from '../../core/model.js'
 
+/** The options of `replay`. */
+export interface ReplayOptions {
+  /** What results call the model. Defaults to the file's stem. */
+  name?: string
+}
+
 /** Recorded replies, as JSONL rows of `{ prompt, case, text, trial? }`. A row serves one trial. */
-export function replay(path: string, options: { /** Defaults to the file's stem. */ name?: string } = {}): Model {
+export function replay(path: string, options: ReplayOptions = {}): Model {
   const name = options.name ?? parse(path).name
   return {
     name,

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { Case } from '../../core/case.js'
 import { UserError } from '../../core/errors.js'
 import { hash } from '../../core/hash.js'
@@ -27,12 +28,31 @@ export class CallFailed extends UserError {
 /** A block needs a judge, and judges are off. Its criterion is left out of the score. */
 export class JudgesOff extends Error {}
 
+/** For a request that the user's code made. */
+export interface OwnRequest {
+  /** Stands for the request in the cache key, and must tell the cases apart by itself. */
+  hash: string
+  /** As in `Call`. */
+  bytes?: number
+}
+
+interface Made {
+  identity: string
+  requestHash: string
+  repeat: number
+  answer?: Answer
+  key?: string
+  isNew?: boolean
+}
+
+const WANTS_ITS_TURN = /signature|reasoning|thinking/i
+
 /** The model calls of one trial. */
 export class TrialCalls {
   /** Tools' results that are in no answered request, which is where the journal has the others. */
   readonly unsent = new Set<Message>()
   /** In the order of asking, which is the same on every run. A call that failed is taken out. */
-  private readonly made: { kind: string; repeat: number; answer?: Answer; isNew?: boolean }[] = []
+  private readonly made: Made[] = []
   private firstRequestHash: string | undefined
 
   constructor(
@@ -43,26 +63,24 @@ export class TrialCalls {
     private readonly seed: number,
   ) {}
 
-  /**
-   * A call that makes the reply. The same request made again in this trial is another sample, unless the first failed.
-   * `ownHash` stands for the request in the cache key, and must tell the cases apart by itself.
-   */
-  async askCandidate(model: BoundModel, request: ModelRequest, ownHash?: string): Promise<Answer> {
+  /** A call that makes the reply. The same request made again in this trial is another sample, unless the first failed. */
+  async askCandidate(model: BoundModel, request: ModelRequest, own?: OwnRequest): Promise<Answer> {
     const isRendered = request === this.rendering.request
-    const requestHash = ownHash ?? (isRendered ? this.rendering.hash : hash(request))
+    const requestHash = own?.hash ?? (isRendered ? this.rendering.hash : hash(request))
     this.firstRequestHash ??= requestHash
-    const call = { kind: model.identity + requestHash, repeat: 0 }
-    const taken = this.made.filter(({ kind }) => kind === call.kind).map(({ repeat }) => repeat)
-    while (taken.includes(call.repeat)) call.repeat++
+    const earlier = this.made.filter(({ identity }) => identity === model.identity)
+    const call: Made = { identity: model.identity, requestHash, repeat: 0 }
+    while (earlier.some((one) => one.requestHash === requestHash && one.repeat === call.repeat)) call.repeat++
     this.made.push(call)
-    const index: SampleIndex = [this.id.trial, ownHash ? 0 : this.rendering.occurrence, call.repeat]
+    const index: SampleIndex = [this.id.trial, own ? 0 : this.rendering.occurrence, call.repeat]
     try {
-      const { answer, isNew } = await this.ask('candidate', model, request, requestHash, index)
+      const sent = isRendered ? request : withTurns(request, earlier)
+      const result = await this.ask('candidate', model, sent, requestHash, index, own?.bytes)
       for (const message of request.messages) this.unsent.delete(message)
-      return Object.assign(call, { answer, isNew }).answer
+      return Object.assign(call, result).answer
     } catch (error) {
       this.made.splice(this.made.indexOf(call), 1)
-      throw error
+      throw error instanceof CallFailed ? this.withoutBareTurns(error, earlier) : error
     }
   }
 
@@ -89,12 +107,22 @@ export class TrialCalls {
     }
   }
 
+  /** Version 0.1 cached tool calls without the provider's turn. A server that insists on it would refuse them for ever. */
+  private withoutBareTurns(error: CallFailed, earlier: Made[]): CallFailed {
+    const bare = earlier.filter(({ answer, isNew }) => !isNew && answer?.toolCalls && !answer.turn && !answer.http)
+    if (bare.length === 0 || !WANTS_ITS_TURN.test(error.message)) return error
+    for (const { key } of bare) if (key) this.ports.discard(key)
+    const advice = 'The turn before it was cached without its reasoning, and is forgotten. Run the eval again.'
+    return new CallFailed(`${error.message} ${advice}`, error.isIsolated)
+  }
+
   private async ask(
     role: 'candidate' | 'judge',
     model: BoundModel,
     request: ModelRequest,
     requestHash: string,
     index: SampleIndex,
+    bytes?: number,
   ): Promise<{ answer: Answer; key: string; isNew: boolean }> {
     const { id, testCase, seed } = this
     const key = sampleKey(model, requestHash, index, id)
@@ -103,12 +131,29 @@ export class TrialCalls {
     const { provider } = model
     const local: LocalAttempt | undefined =
       provider && ((attempt) => provider(request, { ...attempt, sample, seed, scene }))
-    const call = { key, trial: id, role, request, isRendered: request === this.rendering.request, sample }
+    const { spec, unroutedIdentity } = model
+    const unroutedKey = unroutedIdentity && sampleKey({ spec, identity: unroutedIdentity }, requestHash, index, id)
+    const isRendered = request === this.rendering.request
+    const call = { key, unroutedKey, trial: id, role, request, bytes, isRendered, sample }
     const result = await this.ports.ask(model.number, call, local)
     if (result.state === 'not-run') throw new NotRun()
     if (result.state === 'error') throw new CallFailed(result.reason, result.isIsolated ?? false)
     return { answer: result.answer, key, isNew: result.source === 'sent' || result.source === 'recording' }
   }
+}
+
+/** Gives a model its own turns back, whether our tool loop or the user's code put them in the conversation. */
+function withTurns(request: ModelRequest, earlier: Made[]): ModelRequest {
+  const unused = earlier.flatMap(({ answer }) => (answer?.turn ? answer : []))
+  if (unused.length === 0) return request
+  const turns: Record<number, unknown> = {}
+  for (const [place, { content, toolCalls }] of request.messages.entries()) {
+    const found = unused.findIndex(
+      (answer) => (content === answer.text || content === '') && isDeepStrictEqual(toolCalls, answer.toolCalls),
+    )
+    if (found >= 0) turns[place] = unused.splice(found, 1)[0]?.turn
+  }
+  return { ...request, turns }
 }
 
 /** One unknown part makes its sum unknown. */

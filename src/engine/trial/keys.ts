@@ -7,7 +7,12 @@ import type { BoundModel } from '../models/models.js'
 export type SampleIndex = [trial: number, occurrence: number, repeat: number]
 
 /** Stored caches and journals are found by this, so it must never change. */
-export function sampleKey(model: BoundModel, requestHash: string, index: SampleIndex, trial: TrialId): string {
+export function sampleKey(
+  model: Pick<BoundModel, 'spec' | 'identity'>,
+  requestHash: string,
+  index: SampleIndex,
+  trial: TrialId,
+): string {
   // What cannot be cached is not shared between trials either: a function may read the case or the prompt's name.
   const owner = model.spec.cacheable
     ? ''

@@ -1,0 +1,73 @@
+// What the specification hides, but the SDK's own packages keep in known places. A model without them does without.
+import { isDeepStrictEqual, types } from 'node:util'
+import type { AiSdkModel } from '../../core/model.js'
+import { isRecord } from '../../core/values.js'
+import { throughProxy } from '../proxy.js'
+
+type Headers = Record<string, string>
+
+interface Internals {
+  config?: { headers?: Headers | (() => Headers | Promise<Headers>); fetch?: unknown }
+  /** Writes the request without sending it. */
+  getArgs?(options: object): Promise<unknown>
+}
+
+/** The headers that the model's provider was made with. Those that must be awaited, as for a sign-in, are left out. */
+export function headersOf(model: AiSdkModel): Headers {
+  const { headers } = (model as Internals).config ?? {}
+  try {
+    const given = typeof headers !== 'function' ? headers : types.isAsyncFunction(headers) ? {} : headers()
+    if (given instanceof Promise) given.catch(() => {})
+    return given instanceof Promise ? {} : (given ?? {})
+  } catch {
+    // With no key this throws, and so will a call, which reports it.
+    return {}
+  }
+}
+
+/** All of them, for a model that is about to be called. */
+export async function signedHeadersOf(model: AiSdkModel): Promise<Headers | undefined> {
+  const { headers } = (model as Internals).config ?? {}
+  try {
+    return typeof headers === 'function' ? await headers() : headers
+  } catch {
+    return undefined
+  }
+}
+
+/** The model, sending through the environment's proxy unless it has a `fetch` of its own. */
+export function proxied(model: AiSdkModel): AiSdkModel {
+  const { config } = model as Internals
+  const hasProxy = Object.keys(process.env).some((name) => /^(https?|all)_proxy$/i.test(name))
+  if (!hasProxy || !isRecord(config) || config.fetch) return model
+  const fetch = throughProxy((target, init) => globalThis.fetch(target, init))
+  return Object.create(model, { config: { value: { ...config, fetch } } }) as AiSdkModel
+}
+
+/**
+ * The packages drop the provider options that they do not know, with no warning. An option is unknown if nonsense in
+ * its place is neither refused nor changes the request.
+ */
+export async function unreadOptions(model: AiSdkModel, settings: Record<string, unknown>): Promise<string[]> {
+  const internals = model as Internals
+  const given = settings.providerOptions
+  if (!internals.getArgs || !isRecord(given)) return []
+  const prompt = [{ role: 'user', content: [{ type: 'text', text: '.' }] }]
+  const written = (providerOptions: unknown): Promise<unknown> | undefined =>
+    internals.getArgs?.({ ...settings, prompt, providerOptions }).catch(() => undefined)
+  const real = await written(given)
+  if (!real) return []
+
+  const unread: string[] = []
+  async function probe(node: Record<string, unknown>, path: string[], whole: (node: object) => object): Promise<void> {
+    for (const [name, value] of Object.entries(node)) {
+      if (value === undefined) continue
+      const withValue = (other: unknown): object => whole({ ...node, [name]: other })
+      const isRead = path.length === 0 || !isDeepStrictEqual(await written(withValue(Symbol('nonsense'))), real)
+      if (!isRead) unread.push([...path, name].join('.'))
+      else if (isRecord(value)) await probe(value, [...path, name], withValue)
+    }
+  }
+  await probe(given, [], (node) => node)
+  return unread
+}

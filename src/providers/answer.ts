@@ -1,0 +1,50 @@
+import { ProviderError } from '../core/failure.js'
+import type { Completion } from '../core/messages.js'
+import { readChat } from './chat-api.js'
+import { brokenOff, notAReply, refusalOf } from './failure.js'
+import { otherOfStream, readOther } from './other-api.js'
+import { chatOfStream, eventsOf, responseOfStream } from './relay-stream.js'
+import { readResponse } from './responses-api.js'
+
+interface Reader {
+  title: string
+  /** The body that a stream would have been in one piece. */
+  ofStream(events: unknown[]): unknown
+  read(body: unknown): Completion
+}
+
+const READERS = {
+  chat: { title: 'Chat Completions', ofStream: chatOfStream, read: readChat },
+  responses: { title: 'Responses', ofStream: responseOfStream, read: readResponse },
+  other: { title: 'JSON', ofStream: otherOfStream, read: readOther },
+} satisfies Record<string, Reader>
+
+export type Api = keyof typeof READERS
+
+export interface HttpAnswer {
+  status: number
+  text: string
+  isStream?: boolean
+}
+
+/** Reads an HTTP answer in one way, whichever client had it. Throws a `ProviderError` if it holds no reply. */
+export function readAnswer(api: Api, { status, text, isStream }: HttpAnswer): Completion {
+  if (status < 200 || status >= 300) throw refusalOf(status, parsed(text))
+  const { title, ofStream, read } = READERS[api]
+  const body = isStream ? ofStream(eventsOf(text)) : parsed(text)
+  if (typeof body === 'string' && /^\s*(\{|$)/.test(body)) throw brokenOff('the answer is not whole JSON')
+  try {
+    return read(body)
+  } catch (error) {
+    throw error instanceof ProviderError ? error : notAReply(body, title)
+  }
+}
+
+/** Whatever the stated type: some servers send their JSON as plain text, and a proxy's page is shown as text. */
+export function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return text
+  }
+}
