@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { classify } from '../../src/broker/classify.js'
-import { costsOf, plainUsage, tariffOf } from '../../src/broker/pricing.js'
+import { costsOf, plainUsage, pricesOf, tariffOf } from '../../src/broker/pricing.js'
 import { chatBody, readChat } from '../../src/providers/chat-api.js'
 import { failureOf } from '../../src/core/failure.js'
 import { readResponse } from '../../src/providers/responses-api.js'
@@ -27,6 +27,8 @@ describe('Chat Completions', () => {
     [chat({ content: '5?\n</think>\n4' }), '4', 'answered'],
     [chat({ content: '<think>5? or' }, 'length'), '', 'truncated'],
     [chat({ content: 'Write <think>x</think> tags.' }), 'Write <think>x</think> tags.', 'answered'],
+    [chat({ content: '5? No.</think>4' }), '4', 'answered'],
+    [chat({ content: '<think>Say </thinking>? No.</think>4' }), '4', 'answered'],
     [chat({ content: [{ type: 'thinking' }, { type: 'text', text: '4' }] }), '4', 'answered'],
   ])('%j', (body, text, outcome) => {
     expect(readChat(body)).toMatchObject({ text, outcome, usage: null })
@@ -41,6 +43,17 @@ describe('Chat Completions', () => {
     [chat({ content: 'half' }, 'error'), 'transient'],
   ])('a 200 with %j is an error', (body, kind) => {
     expect(kindOf(() => readChat(body))).toBe(kind)
+  })
+
+  test.each([
+    'Close the block with </thinking> and then answer.',
+    'It ends at `</think>`.',
+    'The closing tag is </think>',
+    '</think> closes the block.',
+    'For example:\n```\n</thinking>\n```',
+    '用</think>结束。',
+  ])('a closing tag in passing loses nothing: %j', (content) => {
+    expect(readChat(chat({ content })).text).toBe(content)
   })
 
   test('thinking that is left out of the output count is still billed', () => {
@@ -99,6 +112,21 @@ describe('prices', () => {
 
   test('the price list serves a hosted model', async () => {
     expect(costsOf(await tariff({}), plainUsage(1000, 1000)).costUsd).toBeCloseTo(0.0125, 10)
+  })
+
+  const AZURE = 'https://mine.openai.azure.com/openai/v1/chat/completions'
+
+  test.each([
+    [{ id: 'gpt-5' }, {}, 0.01125],
+    [{ id: 'gpt-5', serviceTier: 'priority' }, {}, 0.0225],
+    [{ id: 'gpt-5' }, { serviceTier: 'flex' }, 0.005625],
+    [{ id: 'gpt-5', serviceTier: 'priority' }, { serviceTier: 'default' }, 0.01125],
+    [{ id: 'gpt-4o', endpoint: 'https://eu.api.openai.com/v1/responses' }, {}, 0.0125],
+    [{ id: 'production', endpoint: AZURE }, { returnedModel: 'gpt-4o-2024-08-06' }, 0.0125],
+    [{ id: 'gpt-4o-mini', endpoint: AZURE }, { returnedModel: 'gpt-4o' }, 0.0125],
+  ])('%o, served as %o, costs $%d', async (spec, served, usd) => {
+    const prices = await pricesOf({ endpoint: 'https://api.openai.com/v1/responses', ...spec } as any)
+    expect(prices(served)!(plainUsage(1000, 1000))).toBeCloseTo(usd, 10)
   })
 
   test.each([

@@ -109,7 +109,7 @@ describe.each(Object.entries(ROUTES))('through %s', (_, route) => {
     const direct = await startServer()
     const { server, origin } = await listen(({ url }, response) => {
       seen.push(url)
-      response.end(JSON.stringify(chat({ content: 'ok' }).body))
+      response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(chat({ content: 'ok' }).body))
     })
     server.on('connect', ({ url }, socket) => {
       seen.push(`CONNECT ${url}`)

@@ -48,7 +48,7 @@ test('a tool loop runs on both APIs, and a changed result pays only for the turn
   expect(responses.tools[0]).toEqual({ type: 'function', ...spec, strict: false })
   const { call_id } = responses.input[1]
   expect(responses.input.slice(1)).toEqual([
-    { type: 'function_call', call_id, ...call },
+    { type: 'function_call', id: call_id.replace('call', 'fc'), call_id, ...call },
     { type: 'function_call_output', call_id, output: result },
   ])
 

@@ -1,5 +1,5 @@
 // What the specification hides, but the SDK's own packages keep in known places. A model without them does without.
-import { isDeepStrictEqual, types } from 'node:util'
+import { types } from 'node:util'
 import type { AiSdkModel } from '../../core/model.js'
 import { isRecord } from '../../core/values.js'
 import { throughProxy } from '../proxy.js'
@@ -53,8 +53,12 @@ export async function unreadOptions(model: AiSdkModel, settings: Record<string, 
   const given = settings.providerOptions
   if (!internals.getArgs || !isRecord(given)) return []
   const prompt = [{ role: 'user', content: [{ type: 'text', text: '.' }] }]
-  const written = (providerOptions: unknown): Promise<unknown> | undefined =>
-    internals.getArgs?.({ ...settings, prompt, providerOptions }).catch(() => undefined)
+  const shown = (_name: string, value: unknown): unknown => (value instanceof Set ? [...value] : value)
+  const written = (providerOptions: unknown): Promise<string | undefined> | undefined =>
+    internals
+      .getArgs?.({ ...settings, prompt, providerOptions, userSuppliedBetas: new Set() })
+      .then((request) => JSON.stringify(request, shown))
+      .catch(() => undefined)
   const real = await written(given)
   if (!real) return []
 
@@ -63,7 +67,7 @@ export async function unreadOptions(model: AiSdkModel, settings: Record<string, 
     for (const [name, value] of Object.entries(node)) {
       if (value === undefined) continue
       const withValue = (other: unknown): object => whole({ ...node, [name]: other })
-      const isRead = path.length === 0 || !isDeepStrictEqual(await written(withValue(Symbol('nonsense'))), real)
+      const isRead = path.length === 0 || (await written(withValue([[NaN]]))) !== real
       if (!isRead) unread.push([...path, name].join('.'))
       else if (isRecord(value)) await probe(value, [...path, name], withValue)
     }

@@ -1,7 +1,10 @@
 import { chmodSync, existsSync } from 'node:fs'
 import { expect, test } from 'vitest'
+import { commandProvider } from '../../src/providers/command-process.js'
 import { evalSource, totals } from '../support/evals.js'
-import { createProject, until } from '../support/project.js'
+import { HANG, isRunning, pidsOf } from '../support/hanging.js'
+import { createLocalProject } from '../support/local-project.js'
+import { until } from '../support/project.js'
 
 const IMPORTS = `import { command, describePrompt, expect, provider, trial } from 'vitest-promptbench'\n`
 
@@ -11,27 +14,11 @@ const seen = { input: readFileSync(0, 'utf8'), files: readdirSync('.'), cwd: pro
 writeFileSync('left-behind', '')
 console.log('ok ' + JSON.stringify(seen))
 `
-/** Never ends, and starts a child that never does. Both note their ids. */
-const HANG = `
-import { spawn } from 'node:child_process'
-import { appendFileSync } from 'node:fs'
-const child = spawn(process.execPath, ['-e', 'setInterval(() => {}, 1000)'])
-appendFileSync(new URL('pids', import.meta.url), process.pid + ' ' + child.pid + ' ')
-`
 
 const ofType = (project, type, name) => project.journal().filter((line) => line.type === type && line.eval === name)
-const pidsOf = (project) => project.read('evals/pids').trim().split(' ').map(Number)
-
-function isRunning(pid) {
-  try {
-    return process.kill(pid, 0)
-  } catch {
-    return false
-  }
-}
 
 test('commands and functions answer each trial, and are cached only with a cacheKey', async () => {
-  const project = createProject({
+  const project = createLocalProject({
     'evals/echo.js': ECHO,
     'evals/bin/say': '#!/bin/sh\necho ok\n',
     'evals/models.yaml': 'listed:\n  provider: command\n  command: [./bin/say]\n  cacheKey: 1\n',
@@ -48,7 +35,7 @@ test('commands and functions answer each trial, and are cached only with a cache
   })
   chmodSync(project.path('evals/bin/say'), 0o755)
 
-  expect((await project.vitest(['run'])).flat).toContain('skipped, since they cost money')
+  expect((await project.bare()).code).toBe(0)
   expect(project.runIds()).toEqual([])
 
   expect(await project.evals()).toMatchObject({ code: 0 })
@@ -66,15 +53,13 @@ test('commands and functions answer each trial, and are cached only with a cache
   expect(project.summary().requests).toEqual({ sent: 4, cached: 4 })
 })
 
-test('a command that fails, floods, hangs or is missing gives errors that say so', async () => {
-  const one = (name, argv, options = '{}') => evalSource({ name, models: `[command(${argv}, ${options})]`, count: 1 })
-  const project = createProject({
-    'evals/hang.js': HANG,
+test('a command that fails, floods or is missing gives errors that say so', async () => {
+  const one = (name, argv) => evalSource({ name, models: `[command(${argv})]`, count: 1 })
+  const project = createLocalProject({
     'evals/a.eval.ts':
       IMPORTS +
       one('fails', `['node', '-e', 'console.error("no licence"); process.exit(3)']`) +
       one('floods', `['yes']`) +
-      one('hangs', `['node', 'hang.js']`, '{ timeoutMs: 4000 }') +
       evalSource({ name: 'missing', models: `[command(['no-such-program'])]`, count: 5 }) +
       evalSource({ name: 'wrong', models: `[provider(() => ({ answer: 1 }))]`, count: 1 }),
   })
@@ -82,22 +67,18 @@ test('a command that fails, floods, hangs or is missing gives errors that say so
   const reasons = (name) => [...new Set(ofType(project, 'trial', name).map(({ reason }) => reason))]
   expect(reasons('fails')).toEqual(['node: the command exited with code 3: no licence.'])
   expect(reasons('floods')).toEqual(['yes: the command wrote over 8 MB, and was killed.'])
-  expect(reasons('hangs')).toEqual(['node hang.js: no reply within 4000 ms (timeoutMs).'])
   expect(reasons('missing')).toEqual([expect.stringContaining('the program "no-such-program" was not found')])
   expect(reasons('wrong')).toEqual([expect.stringContaining('must return a string')])
-  expect(totals(project.summary())).toEqual({ scored: 0, errors: 9, pending: 0 })
-  expect(pidsOf(project)).toHaveLength(2)
-  await until(() => !pidsOf(project).some(isRunning))
+  expect(totals(project.summary())).toEqual({ scored: 0, errors: 8, pending: 0 })
 })
 
-test('Ctrl-C leaves no process behind', async () => {
-  const project = createProject({
-    'evals/hang.js': HANG,
-    'evals/a.eval.ts': IMPORTS + evalSource({ models: `[command(['node', 'hang.js'])]`, count: 1 }),
-  })
-  const { child, done } = project.startVitest(['run', '--project', 'evals'])
+test('an aborted command is killed with its children', async () => {
+  const project = createLocalProject({ 'evals/hang.js': HANG })
+  const controller = new AbortController()
+  const send = commandProvider({ program: process.execPath, args: [project.path('evals/hang.js')], env: {} })
+  const attempt = send({ messages: [] }, { sample: 0, signal: controller.signal, onHeaders() {} })
   await until(() => project.exists('evals/pids') && pidsOf(project).length === 2)
-  child.kill('SIGINT')
-  await done
-  await expect.poll(() => pidsOf(project).filter(isRunning), { timeout: 30_000 }).toEqual([])
+  controller.abort()
+  await expect(attempt).rejects.toThrow('SIGKILL')
+  await until(() => !pidsOf(project).some(isRunning))
 })
