@@ -59,6 +59,8 @@ export interface ModelSpec {
   transport?: 'openai' | 'command'
   /** For a model behind a URL. */
   connection?: Connection
+  /** What a model in the worker sends by itself, so that the keys among them can be hidden. Never stored. */
+  ownHeaders?: Record<string, string>
   /** Only for a `command`. */
   launch?: Launch
 }

@@ -81,7 +81,7 @@ export class Host implements HostApi {
 
   defineModel(model: number, spec: ModelSpec): void {
     this.models.set(model, spec)
-    if (spec.connection) this.session.secrets.addConnection(spec.connection)
+    this.session.secrets.addConnection(spec.connection ?? { headers: spec.ownHeaders })
   }
 
   async prepare(plan: EvalPlan, models: number[]): Promise<Preparation> {

@@ -46,15 +46,17 @@ export function aiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
         const advice = "Its replies are not cached. To cache them, write aiSdk(model, { cacheKey: 'a label' })."
         return { ...completion, warnings: [...(completion.warnings ?? []), advice] }
       }
+      const ownHeaders = { ...headersOf(model), ...(headers as Record<string, string> | undefined) }
       // The packages state the version of their API on every request.
-      const own = Object.entries(headersOf(model)).filter(([header]) => header !== 'anthropic-version')
+      const routing = routingOf(Object.entries(ownHeaders).filter(([header]) => header !== 'anthropic-version'))
       return {
         spec: {
           name,
           id: model.modelId,
           endpoint: `ai-sdk:${model.provider}`,
           settings: { ...stored, cacheKey },
-          routing: routingOf([...own, ...Object.entries(headers ?? {})]),
+          routing,
+          ownHeaders,
           kind: 'real',
           cacheable: cacheKey !== undefined,
           price,

@@ -87,12 +87,11 @@ export function strictForm(root: Schema, optOut: string): StrictForm {
 }
 
 function withoutNulls(text: string, names: Map<string, unknown>): string {
-  let dropped = 0
   try {
-    const value: unknown = JSON.parse(text, (name, item: unknown) =>
-      item === null && names.has(name) ? void dropped++ : item,
+    const kept = JSON.stringify(JSON.parse(text), (name, item: unknown) =>
+      item === null && names.has(name) ? undefined : item,
     )
-    return dropped > 0 ? JSON.stringify(value) : text
+    return kept === JSON.stringify(JSON.parse(text)) ? text : kept
   } catch {
     // A reply that is not JSON is graded as it is.
     return text

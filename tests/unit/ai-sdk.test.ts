@@ -223,3 +223,11 @@ test.each(['responses', 'responses v4'])("%s is sent a message's parts", async (
   await aiSdkProvider(MODELS[model](server.url), {})({ messages: [{ role: 'user', content: '', parts }] }, attempt)
   expect(server.requests[0].raw).toContain('"image_url":"data:image/png;base64,AAAA"')
 })
+
+test("its key is kept out of what the user's code throws", async () => {
+  const project = createInProcess()
+  const run = () => Promise.reject(new Error(`Not with ${OWN_KEY}`))
+  const { flat } = await project.run([demo({ models: [MODELS.claude('http://127.0.0.1')], run })])
+  expect(flat).toContain('Not with [key]')
+  expect(project.stored()).not.toContain(OWN_KEY)
+})

@@ -1,6 +1,7 @@
 import { createServer } from 'node:http'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { expect as expectReply, judge, fake, openai } from '../../src/index.js'
+import { StoredReplies } from '../../src/store/stored-replies.js'
 import { createInProcess } from '../support/in-process.js'
 import { chat, demo, numbered, ofType, PRICE, ROUTES } from '../support/routes.js'
 import { failure, KEY, startServer } from '../support/server.js'
@@ -12,7 +13,7 @@ const usage = { prompt_tokens: 10, completion_tokens: 100 }
 async function listen(handler) {
   const server = createServer((request, response) => request.resume().on('end', () => handler(request, response)))
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve))
-  onTestFinished(() => void server.close().closeAllConnections())
+  onTestFinished(() => server.close().closeAllConnections())
   return { server, origin: `http://127.0.0.1:${(server.address() as any).port}` }
 }
 
@@ -192,4 +193,21 @@ describe('the relayed fetch', () => {
     const { flat } = await createInProcess().run(evals, { PROMPTBENCH_MAX_COST: '0.05' })
     expect([server.requests.length, flat]).toEqual([0, expect.stringContaining('cost cap')])
   })
+})
+
+test("a run of version 0.1 is graded again from a routed model's own replies, and never from another model's", async () => {
+  const server = await startServer()
+  const project = createInProcess()
+  const model = (name, headers?) => openai('m', { name, baseURL: server.url, headers })
+  await project.run([demo({ models: [model('routed')] })])
+  const runs = [project.path(project.runDir())]
+  const { code } = await project.run(
+    [demo({ models: [model('routed', { 'x-route': 'a' })] })],
+    {},
+    { job: { kind: 'grade', runs } },
+  )
+  expect([code, server.requests.length]).toEqual([0, 1])
+
+  const [{ key, ...trial }] = project.journal(project.runIds()[0]).filter(({ type }) => type === 'reply')
+  expect(new StoredReplies(runs, true).find({ key: 'new', unroutedKey: key, trial } as any, 'other')).toBeUndefined()
 })
