@@ -1,14 +1,14 @@
 import { drawRates, drawTrials, EDITS, evalData, seededRandom } from './world.mjs'
 
 /** The share of runs in which `happens` does. A hundred runs share a resampling seed, which saves setting it up. */
-function rate(runs, happens) {
+export function rate(runs, happens) {
   const random = seededRandom(1)
   let hits = 0
   for (let run = 0; run < runs; run++) hits += Number(happens(random, Math.floor(run / 100)))
   return hits / runs
 }
 
-const holds = ({ low, high }, truth) => low <= truth && truth <= high
+export const holds = ({ low, high }, truth) => low <= truth && truth <= high
 
 export function meanCoverage(product, { runs, population, cases, trials }) {
   return rate(runs, (random, seed) => {
@@ -19,10 +19,10 @@ export function meanCoverage(product, { runs, population, cases, trials }) {
 
 /** The second prompt fails one case in five outright. */
 export function differenceCoverage(product, { runs, population, cases, trials }) {
-  return rate(runs, (random, seed) => {
+  return rate(runs, (random) => {
     const rates = drawRates(random, population, cases)
     const worse = rates.map((passRate) => (random() < 0.2 ? 0 : passRate))
-    const { diff } = product.compare(drawTrials(random, rates, trials), drawTrials(random, worse, trials), { seed })
+    const { diff } = product.compare(drawTrials(random, rates, trials), drawTrials(random, worse, trials))
     return holds(diff, -0.2 * population.mean)
   })
 }

@@ -1,34 +1,13 @@
-// Prints the tables of docs/statistics.md. It reads the built package, so run `npm run build` first.
-import { analyzeEval } from '../../dist/src/analysis/analyze.js'
+// Prints the baseline gate's tables of docs/statistics.md. It reads the built package, so run `npm run build` first.
 import { judgeRegressions, toBaseline } from '../../dist/src/analysis/regression/regression.js'
 import { scoreEval } from '../../dist/src/analysis/cells/scores.js'
-import { compare, interval } from '../../dist/src/stats/index.js'
 import { applyRecord, emptyRun } from '../../dist/src/core/run-data.js'
-import { blocks, differenceCoverage, meanCoverage, winners } from './experiments.mjs'
+import { blocks } from './experiments.mjs'
+import { percent, printHead, printRow } from './print.mjs'
 import { EDITS, POPULATIONS } from './world.mjs'
 
-const product = { analyzeEval, applyRecord, compare, emptyRun, interval, judgeRegressions, scoreEval, toBaseline }
+const product = { applyRecord, emptyRun, judgeRegressions, scoreEval, toBaseline }
 const COLUMNS = ['alike', 'varied', 'polarised']
-
-const percent = (share) => `${(100 * share).toFixed(1)}%`
-const printRow = (cells) => console.log(`| ${cells.join(' | ')} |`)
-
-function printHead(titles) {
-  console.log()
-  printRow(titles)
-  console.log(`|${'---|'.repeat(titles.length)}`)
-}
-
-function printCoverage(cases) {
-  const settings = Object.values(POPULATIONS).flatMap((population) =>
-    [1, 5].map((trials) => ({ runs: 1000, population, cases, trials })),
-  )
-  const cells = [meanCoverage, differenceCoverage].flatMap((experiment) => {
-    const rates = settings.map((setting) => experiment(product, setting))
-    return [rates.reduce((total, rate) => total + rate) / rates.length, Math.min(...rates)]
-  })
-  printRow([cases, ...cells.map(percent)])
-}
 
 function printRates(title, experiment, rows) {
   printHead([title, 'Runs', ...COLUMNS])
@@ -37,14 +16,6 @@ function printRates(title, experiment, rows) {
     printRow([name, setting.runs, ...rates.map(percent)])
   }
 }
-
-printHead(['Cases', 'Mean: average', 'Mean: worst', 'Difference: average', 'Difference: worst'])
-for (const cases of [5, 20, 100]) printCoverage(cases)
-
-printRates('False winner', winners, {
-  'Six equal prompts': { runs: 1000, tied: 6 },
-  'Two tied leaders, four far behind': { runs: 1000, tied: 2, behind: 4 },
-})
 
 printRates('False block', blocks, {
   'One reworded cell': { runs: 2000 },

@@ -5,6 +5,7 @@ import { scoreEval } from '../../src/analysis/cells/scores.js'
 import { compare, interval } from '../../src/stats/index.js'
 import { applyRecord, emptyRun } from '../../src/core/run-data.js'
 import { blocks, differenceCoverage, meanCoverage, winners } from '../simulation/experiments.mjs'
+import { secondWins, WORLDS } from '../simulation/verdicts.mjs'
 import { EDITS, POPULATIONS } from '../simulation/world.mjs'
 
 // These few runs catch a gross fault. `npm run simulate` measures the rates.
