@@ -47,7 +47,10 @@ export function verdictBlocks(run: Summary, summary: EvalSummary, limits: Limits
     section('### Gates', findingList(gateFindings(run, summary, limits !== WHOLE), limits)),
     section('### Caveats', findingList(caveatFindings(summary), limits)),
     ...summary.verdicts.map((verdict) =>
-      blocks(`### Scores on ${said(onModel(verdict.model))}`, markdownTable(scoreTable(summary, verdict), limits.rows)),
+      blocks(
+        `### Scores on ${said(onModel(verdict.model))}`,
+        markdownTable(scoreTable(summary, verdict.model), limits.rows),
+      ),
     ),
     ...(limits === WHOLE ? [] : leadingClassFigures(summary).map((one) => folded(one.title, markdownFigure(one)))),
     section('### Head to head', findingList(pairwiseFindings(summary), limits)),

@@ -2,7 +2,7 @@ import type { CellSummary, EvalSummary, Verdict } from '../../src/analysis/summa
 import type { Interval } from '../../src/stats/matrix.js'
 import { modelTitle, rankedCells } from '../view/format.js'
 import { promptTitle, SCORE_COLUMNS } from '../view/tables.js'
-import { contestedVerdicts, isRecommended } from '../view/verdicts.js'
+import { contestedVerdicts, standingOf } from '../view/verdicts.js'
 import { MARKS, type Page } from './page.js'
 import { alignRows, dim, type Column, type Row } from './table.js'
 
@@ -29,7 +29,7 @@ export function printScores(page: Page, summary: EvalSummary): void {
       verdict,
       rows: [
         header,
-        ...rankedCells(summary, verdict.model).map((cell) => rowOf(cell, verdict, axis, isRecommended(summary, cell))),
+        ...rankedCells(summary, verdict.model).map((cell) => rowOf(cell, verdict, axis, standingOf(summary, cell))),
       ],
     }
   })
@@ -45,10 +45,9 @@ export function printScores(page: Page, summary: EvalSummary): void {
   }
 }
 
-function rowOf(cell: CellSummary, verdict: Verdict, axis: Axis, isChoice: boolean): Row {
-  const isWinner = verdict.winner === cell.prompt
-  const tone = isWinner ? 'green' : verdict.behind.includes(cell.prompt) ? 'dim' : undefined
-  const mark = isChoice ? MARKS.choice : isWinner ? MARKS.winner : undefined
+function rowOf(cell: CellSummary, verdict: Verdict, axis: Axis, standing: string | null): Row {
+  const tone = standing ? 'green' : cell.dropped || verdict.behind.includes(cell.prompt) ? 'dim' : undefined
+  const mark = standing === 'recommended' ? MARKS.choice : standing === 'winner' ? MARKS.winner : undefined
   const [score, range, errors, ...use] = SCORE_COLUMNS.map(([, show]) => show(cell))
   return [
     { text: `${mark?.text ?? ' '} ${promptTitle(cell)}`, tone: mark?.tone },

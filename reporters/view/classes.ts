@@ -57,20 +57,25 @@ function classFigure(criterion: string, cell: string, classes: Classes, mostRows
 
 function classTable({ labels, confusion }: Classes, rows: Row[], isMatrix: boolean): Table {
   const isNumbered = isMatrix && sumOf(labels, ({ label }) => label.length) > LONGEST_HEAD
-  const count = (row: Row, isAnswer: (got: string | null) => boolean): number =>
-    sumOf(confusion, (one) => (one.expected === row.label && isAnswer(one.got) ? one.count : 0))
-  const isNoLabel = (got: string | null): boolean => !labels.some(({ label }) => label === got)
-  const answers = labels.map(({ label }, index): Column<Row> => [
-    isNumbered ? String(index + 1) : label,
-    (row) => formatCount(count(row, (got) => got === label)).replace(/^0$/, '·'),
-  ])
+  const answer = (title: string, isAnswer: (got: string | null) => boolean): Column<Row> => [
+    title,
+    ({ label }) => {
+      const count = sumOf(confusion, (one) => (one.expected === label && isAnswer(one.got) ? one.count : 0))
+      return count === 0 ? '·' : formatCount(count)
+    },
+  ]
+  const known = new Set<string | null>(labels.map(({ label }) => label))
+  const isNoLabel = (got: string | null): boolean => !known.has(got)
+  const answers = labels.map(({ label }, index) =>
+    answer(isNumbered ? String(index + 1) : label, (got) => got === label),
+  )
   const rate = (value: number | null): string => (value === null ? UNKNOWN : formatShort(value))
   return tableOf(
     rows,
     [['Expected', (row) => (isNumbered ? `${labels.indexOf(row) + 1} ${row.label}` : row.label)]],
     [
       ...(isMatrix ? answers : []),
-      ['No label', (row) => formatCount(count(row, isNoLabel) || null)],
+      ...(confusion.some(({ got }) => isNoLabel(got)) ? [answer('No label', isNoLabel)] : []),
       ['Precision', ({ precision }) => rate(precision)],
       ['Recall', ({ recall }) => rate(recall)],
       ['F1', ({ f1 }) => rate(f1)],

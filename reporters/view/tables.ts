@@ -1,4 +1,4 @@
-import type { CellSummary, EvalSummary, Pair, Verdict } from '../../src/analysis/summary.js'
+import type { CellSummary, EvalSummary, Pair } from '../../src/analysis/summary.js'
 import type { Interval } from '../../src/stats/matrix.js'
 import {
   formatCost,
@@ -13,7 +13,7 @@ import {
   rankedCells,
   UNKNOWN,
 } from './format.js'
-import { isRecommended } from './verdicts.js'
+import { standingOf } from './verdicts.js'
 
 /** Plain text, which each reporter escapes in its own way. */
 export interface Table {
@@ -65,10 +65,10 @@ export const SCORE_COLUMNS: Column<CellSummary>[] = [
   ['Cost', ({ costUsd }) => formatCost(costUsd)],
 ]
 
-export function scoreTable(summary: EvalSummary, { model, winner }: Verdict): Table {
+export function scoreTable(summary: EvalSummary, model: string): Table {
   const name = (cell: CellSummary): string => {
-    const marks = [cell.prompt === winner && 'winner', isRecommended(summary, cell) && 'recommended'].filter(Boolean)
-    return `${promptTitle(cell)}${marks.length > 0 ? ` (${marks.join(', ')})` : ''}`
+    const standing = standingOf(summary, cell)
+    return `${promptTitle(cell)}${standing ? ` (${standing})` : ''}`
   }
   return tableOf(rankedCells(summary, model), [['Prompt', name]], SCORE_COLUMNS)
 }

@@ -22,6 +22,13 @@ export function isRecommended({ recommendation }: EvalSummary, { prompt, model }
   return recommendation?.prompt === prompt && recommendation.model === model
 }
 
+/** A model's best prompt is called a winner only where no other cell is recommended, so that a page has one answer. */
+export function standingOf(summary: EvalSummary, cell: CellSummary): 'recommended' | 'winner' | 'best here' | null {
+  if (isRecommended(summary, cell)) return 'recommended'
+  if (!summary.verdicts.some(({ model, winner }) => model === cell.model && winner === cell.prompt)) return null
+  return summary.recommendation ? 'best here' : 'winner'
+}
+
 /** A verdict on a model's only prompt says nothing. */
 export function contestedVerdicts({ verdicts }: EvalSummary): Verdict[] {
   return verdicts.filter(({ kind }) => kind !== 'single')
@@ -44,7 +51,7 @@ export function remarks(summary: EvalSummary, isShort: boolean): string[] {
 }
 
 /** `10 cases`, or `200 cases × 2 trials` */
-export function describeLook({ cases, trials }: { cases: number; trials: number }): string {
+function describeLook({ cases, trials }: { cases: number; trials: number }): string {
   return `${counted(cases, 'case')}${trials > 1 ? ` × ${trials} trials` : ''}`
 }
 
@@ -56,7 +63,7 @@ function describeRace(summary: EvalSummary, race: Race, mostNames: number): stri
   const price = savedUsd ? `, and saved about ${formatCost(savedUsd)}` : ''
   return sentences(
     asked < planned
-      ? `Stopping early took ${formatCount(asked)} of ${counted(planned, 'trial')} (${formatPercent(asked / planned)})${price}.`
+      ? `Stopping early used ${formatCount(asked)} of ${counted(planned, 'trial')} (${formatPercent(asked / planned)})${price}.`
       : 'Stopping early saved nothing: it took every trial.',
     ...[...groupBy(dropped, describeLook)].map(([look, cells]) => `Dropped after ${look}: ${names(cells)}.`),
     summary.cells.some((cell) => cell.dropped) && 'A dropped score is of fewer trials, and tends to be too low.',

@@ -1,9 +1,13 @@
 import { describe, expect, test } from 'vitest'
 import { analyzeEval } from '../../src/analysis/analyze.js'
+import { compareEvals } from '../../src/analysis/verdicts/compare-runs.js'
 import { applyRecord, emptyRun } from '../../src/core/run-data.js'
 import { race } from '../../src/engine/strategies/race.js'
 import { expect as expectIn, fake } from '../../src/index.js'
 import { play } from '../simulation/races.mjs'
+import { evalFile } from '../support/evals.js'
+import { createLocalProject } from '../support/local-project.js'
+import { evalOf } from '../support/run-data.js'
 import { createInProcess, type Eval } from '../support/in-process.js'
 import { failure, startServer } from '../support/server.js'
 import { seededRandom } from '../simulation/world.mjs'
@@ -78,7 +82,7 @@ describe('stopEarly', () => {
     expect(code).toBe(0)
     expect(summary!.evals[0]!.recommendation).toMatchObject({ prompt: 'p3', kind: 'winner' })
     expect(summary!.requests.sent).toBeLessThanOrEqual(6000 / 4)
-    expect(flat).toMatch(/Stopping early took [\d,]+ of 6,000 trials \(\d+%\)\. Dropped after \d+ cases/)
+    expect(flat).toMatch(/Stopping early used [\d,]+ of 6,000 trials \(\d+%\)\. Dropped after \d+ cases/)
     expect(flat).toContain('p0 (dropped)')
   })
 
@@ -162,4 +166,27 @@ test('a margin or stopEarly of the wrong kind is refused', async () => {
     expect.stringContaining('`margin` is 5, but is a score'),
     expect.stringContaining('true or false'),
   ])
+})
+
+test('the flags carry over on resume', async () => {
+  const server = await startServer(({ text }) => (text.startsWith('A') ? 'ok' : 'no'))
+  const project = createLocalProject({
+    'a.eval.ts': evalFile({ count: 30, prompts: `{ a: 'A {{ n }}', b: 'B {{ n }}' }` }),
+  })
+  await project.command(['run', '--stop-early', '--margin', '0.2'], server.env)
+  expect((await project.command(['resume'], server.env)).code).toBe(0)
+  expect(project.summary().evals[0]).toMatchObject({
+    recommendation: { prompt: 'a', margin: 0.2 },
+    race: { asked: 20 },
+  })
+  expect(server.requests).toHaveLength(20)
+})
+
+test('a cell that nobody touched is unchanged, though its race ended elsewhere', () => {
+  const grade = ({ trial }) => Number(trial > 0)
+  const [whole, cut] = [evalOf({ trials: 2, grade }), evalOf({ trials: 2, grade })]
+  const batches = ['a', 'b'].map((prompt) => ({ prompt, model: 'm', trials: [0, 1] as [number, number] }))
+  const look = { cases: 20, trials: 1, tail: 0.01, winnerTail: 0.01, strict: false }
+  cut.rounds.push({ type: 'round', eval: 'demo', strategy: 'race', batches, look, isLast: true })
+  expect(compareEvals(whole, cut).cells.map(({ verdict }) => verdict)).toEqual(['unchanged', 'unchanged'])
 })

@@ -30,6 +30,10 @@ test('six equal prompts seldom have a winner, and a clear leader mostly is one',
   expect(winners(product, { runs: 10, population: varied, tied: 1, behind: 5 })).toBeGreaterThan(0.9)
 })
 
+test('a graded gain of 0.05 is mostly found at 50 cases', () => {
+  expect(secondWins(product, { runs: 200, world: WORLDS.graded([0, 0.05]), cases: 50 })).toBeGreaterThan(0.85)
+})
+
 test.each([
   { runs: 100, cells: 1, changed: 1 },
   { runs: 10, cells: 30, changed: 2 },

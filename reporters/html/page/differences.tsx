@@ -19,7 +19,7 @@ export function Differences({ view: { summary } }: { view: EvalView }): VNode {
     const reference = chosen === 0 ? leader : (summary.prompts[chosen - CHOICES.length] ?? null)
     return {
       title: <ModelName summary={summary} model={model} />,
-      rows: (reference === null ? pairs : against(reference, pairs)).map(differenceRow),
+      pairs: reference === null ? pairs : against(reference, pairs),
     }
   })
   return (
@@ -34,7 +34,7 @@ export function Differences({ view: { summary } }: { view: EvalView }): VNode {
           />
         </div>
       )}
-      <Forest groups={groups.filter(({ rows }) => rows.length > 0)} titles={['Difference', 'p']} isDifference />
+      <Pairs groups={groups.filter(({ pairs }) => pairs.length > 0)} />
     </Figure>
   )
 }
@@ -42,12 +42,26 @@ export function Differences({ view: { summary } }: { view: EvalView }): VNode {
 export function ModelDifferences({ summary }: { summary: EvalSummary }): VNode {
   const groups = [...groupBy(summary.modelComparisons, ({ prompt }) => prompt)].map(([prompt, pairs]) => ({
     title: <bdi>{prompt}</bdi>,
-    rows: pairs.map(differenceRow),
+    pairs,
   }))
   return (
     <Figure title="Models, prompt by prompt" caption={CAPTION}>
-      <Forest groups={groups} titles={['Difference', 'p']} isDifference />
+      <Pairs groups={groups} />
     </Figure>
+  )
+}
+
+function Pairs({ groups }: { groups: { title: VNode; pairs: Pair[] }[] }): VNode {
+  const notes = new Set(groups.flatMap(({ pairs }) => pairs.flatMap(({ note }) => note ?? [])))
+  return (
+    <>
+      <Forest
+        groups={groups.map(({ title, pairs }) => ({ title, rows: pairs.map(differenceRow) }))}
+        titles={['Difference', 'p']}
+        isDifference
+      />
+      {notes.size > 0 && <p class="remark quiet">* Not what the interval alone suggests: {[...notes].join('; ')}.</p>}
+    </>
   )
 }
 
@@ -71,7 +85,7 @@ function differenceRow({ a, b, diff, p, better, note }: Pair): ForestRow {
     finding: (
       <>
         {better === null ? 'cannot tell' : <strong>{better === b ? 'better' : 'worse'}</strong>}
-        {note && <div>{note}</div>}
+        {note && '*'}
       </>
     ),
   }

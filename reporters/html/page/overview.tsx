@@ -76,7 +76,7 @@ export function Overview({ report, view }: { report: ReportData; view: EvalView 
 function Conclusion({ summary }: { summary: EvalSummary }): VNode {
   const { recommendation } = summary
   const parts = recommendationParts(summary)
-  const others = remarks(summary, false).map((text) => <p class="remark quiet">{text}</p>)
+  const others = remarks(summary, true).map((text) => <p class="remark quiet">{text}</p>)
   if (!recommendation || !parts) {
     return (
       <>

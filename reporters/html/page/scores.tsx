@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import type { CellSummary, EvalSummary, Regression, Verdict } from '../../../src/analysis/summary.js'
 import { counted, formatCount, formatScore, UNKNOWN } from '../../../src/analysis/wording.js'
 import { changeTitle } from '../../view/baseline.js'
-import { describeLook, isRecommended } from '../../view/verdicts.js'
+import { standingOf } from '../../view/verdicts.js'
 import type { EvalView } from '../data.js'
 import { Differences, ModelDifferences } from './differences.js'
 import { Forest, type ForestRow } from './forest.js'
@@ -14,13 +14,13 @@ export function Scores({ view }: { view: EvalView }): VNode {
     title: <ModelName summary={summary} model={verdict.model} />,
     rows: summary.cells
       .filter(({ model }) => model === verdict.model)
-      .map((cell) => scoreRow(cell, verdict, isRecommended(summary, cell))),
+      .map((cell) => scoreRow(cell, verdict, standingOf(summary, cell))),
   }))
   return (
     <>
       <Figure
         title="Score of each prompt"
-        caption="The dot is the mean over cases and the line its 95% interval. A hollow dot is clearly behind. Overlap is not a tie: see the paired differences."
+        caption="The dot is the mean over cases and the line its 95% interval. A hollow dot is clearly behind another prompt on its model, or was dropped. Overlap is not a tie: see the paired differences."
       >
         <Forest groups={groups} titles={['Score', 'Trials']} />
       </Figure>
@@ -33,18 +33,19 @@ export function Scores({ view }: { view: EvalView }): VNode {
 
 function scoreRow(
   { prompt, score, trials, partial, dropped }: CellSummary,
-  { winner, behind }: Verdict,
-  isChoice: boolean,
+  { behind }: Verdict,
+  standing: string | null,
 ): ForestRow {
+  const isChoice = standing === 'recommended' || standing === 'winner'
   return {
     name: prompt,
     interval: score,
-    tone: isChoice || prompt === winner ? 'strong' : dropped || behind.includes(prompt) ? 'faint' : 'plain',
+    tone: isChoice ? 'strong' : dropped || behind.includes(prompt) ? 'faint' : 'plain',
     extra: formatCount(trials.scored + trials.awaitingLabels),
     finding: (
       <>
-        {(isChoice || prompt === winner) && <Tag tone="strong">{isChoice ? 'recommended' : 'winner'}</Tag>}
-        {dropped ? `dropped after ${describeLook(dropped)} ` : behind.includes(prompt) && 'behind '}
+        {isChoice ? <Tag tone="strong">{standing}</Tag> : standing}
+        {dropped ? 'dropped ' : behind.includes(prompt) && 'behind '}
         {partial && <Tag tone="warning">partial</Tag>}
         {trials.errors > 0 && <Tag tone="warning">{counted(trials.errors, 'error')}</Tag>}
       </>

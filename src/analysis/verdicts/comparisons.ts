@@ -70,7 +70,7 @@ export function pairOf(
     else
       note =
         standings.ranked.length > 3
-          ? `could be chance among ${standings.ranked.length} rivals`
+          ? `it could be chance, among ${standings.ranked.length} rivals`
           : 'errors could explain it'
   }
   return {

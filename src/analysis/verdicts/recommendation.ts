@@ -69,11 +69,14 @@ export function recommend(plan: EvalPlan, all: Standings, verdicts: readonly Ver
 /** The cheaper cell that risks least. */
 function cheaperThan(choice: Entrant, standings: Standings): Entrant | undefined {
   const burden = burdenOf(standings.ranked)
-  const saving = (share: number): Entrant[] =>
-    standings.ranked.filter((one) => burden && burden.of(one) < (1 - share) * burden.of(choice))
-  const cheaper = saving(REAL_SAVING).length > 0 ? saving(REAL_SAVING) : saving(LEAST_SAVING)
-  const risks = new Map(cheaper.map((one) => [one, Number(standings.isBehind(one)) + standings.bound(one).most]))
-  return cheaper.sort((a, b) => risks.get(a)! - risks.get(b)!)[0]
+  if (!burden) return undefined
+  const saves = (one: Entrant, share: number): boolean => burden.of(one) < (1 - share) * burden.of(choice)
+  const cheaper = standings.ranked.filter((one) => saves(one, LEAST_SAVING))
+  const open = cheaper.filter((one) => !standings.isBehind(one))
+  const [worthNaming = []] = [open.filter((one) => saves(one, REAL_SAVING)), open, cheaper].filter(
+    (some) => some.length > 0,
+  )
+  return worthNaming.sort((a, b) => standings.bound(a).most - standings.bound(b).most)[0]
 }
 
 function trialsOf({ models }: EvalPlan, { model, stage, isWhole }: Entrant): number {

@@ -76,15 +76,18 @@ function wordVerdict(facts: Facts, standings: Standings, lead: Comparison | unde
     const over = `${behind.length > 1 ? 'the runner-up, ' : ''}${behind[0]}`
     return `${leader} wins: ${formatDifference(lead?.diff ?? null)} over ${over}.`
   }
-  const open = standings.ranked
-    .slice(1)
-    .filter(({ prompt }) => contenders.includes(prompt))
-    .map((rival) => ({ name: rival.prompt, ...standings.lead(standings.leader, rival) }))
+  const unbeaten = standings.ranked.filter(({ prompt }) => contenders.includes(prompt))
+  // A race drops a prompt that is behind any cell, and so may never settle how it stands on its own model.
+  const dropped = unbeaten.filter(({ isDropped }) => isDropped).map(({ prompt }) => prompt)
+  const running = contenders.filter((prompt) => !dropped.includes(prompt))
+  const open = unbeaten.slice(1).map((rival) => ({ name: rival.prompt, ...standings.lead(standings.leader, rival) }))
   const unpaired = open.filter(({ gap }) => !gap).map(({ name }) => name)
-  const isEveryPrompt = behind.length === 0 && contenders.length > 2
-  const among = isEveryPrompt ? `which of the ${contenders.length} prompts is best` : `between ${listed(contenders)}`
+  const isEveryPrompt = running.length === standings.ranked.length && running.length > 2
+  const among = isEveryPrompt ? `which of the ${running.length} prompts is best` : `between ${listed(running)}`
   return sentences(
-    contenders.length > 1 ? `Cannot tell ${among}.` : `${leader} leads, but does not clearly beat every rival.`,
+    running.length > 1 && `Cannot tell ${among}.`,
+    running.length === 1 && `${running[0]} leads, but has not beaten every rival.`,
+    dropped.length > 0 && `Dropped by the race: ${listed(dropped)}.`,
     open.some((one) => one.isDownToErrors) &&
       open.every((one) => one.isDownToErrors || one.beats) &&
       `${leader} leads, but not if errors count against it.`,

@@ -1,4 +1,4 @@
-import { formatPercent, formatShort } from '../wording.js'
+import { formatPercent, formatShort, sentences } from '../wording.js'
 import type { Burden, Entrant } from './entrants.js'
 import type { Pair } from './summary.js'
 
@@ -18,10 +18,8 @@ export function wordPair(
   const price = isAWorse ? wordPrice(first, second, burden) : wordPrice(second, first, burden)
   const andPrice = price ? `, and ${price}` : ''
   if (least <= 0) {
-    const range = `between ${formatShort(most)} worse and ${formatShort(-least)} better`
-    return better === null
-      ? `Cannot tell ${worse} from ${other}: it is ${range}${andPrice}.`
-      : `${worse} was dropped as clearly behind. Against ${other} it is ${range}${andPrice}.`
+    const range = `${worse} is between ${formatShort(most)} worse and ${formatShort(-least)} better than ${other}${andPrice}.`
+    return sentences(range, better !== null && 'The race dropped it on earlier scores.')
   }
   const gap = `${formatShort(size)} worse than ${other} (${formatShort(least)} to ${formatShort(most)})`
   return better === null
