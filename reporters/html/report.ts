@@ -47,6 +47,7 @@ function outline({ evals, reasons }: Summary): string {
   const lines = [
     ...reasons.map(({ message }) => message),
     ...evals.flatMap((one) => [
+      ...(one.recommendation ? [`${one.name}: ${one.recommendation.reason}`] : []),
       ...one.verdicts.map(({ model, reason }) => `${one.name} on ${modelTitle(one, model)}: ${reason}`),
       ...one.caveats.map(({ message }) => `${one.name}: ${message}`),
     ]),

@@ -42,7 +42,7 @@ details > .text, .turns { margin-top: 8px }
 .reason { grid-column: 1 / -1; max-height: 180px; overflow-y: auto; white-space: pre-wrap; color: var(--quiet) }
 .missed .reason, .trial > .reason { color: var(--ink) }
 
-.scroller.cases { --names: clamp(148px, 36vw, 400px) }
+.scroller.cases { --names: clamp(148px, min(100vw, 1184px) - 100px - var(--columns) * 66px, min(560px, 46vw)) }
 .cases .heat { width: 100% }
 .cases .heat td { width: auto; min-width: 56px }
 .cases tbody th { padding-block: 3px; border-top: 1px solid var(--line) }
@@ -57,7 +57,8 @@ details > .text, .turns { margin-top: 8px }
 .case-label .why { font-size: 12px; color: var(--quiet) }
 .confusion { margin: 4px 0 22px }
 .confusion h4 { margin-bottom: 8px; font-weight: 400 }
-.confusion .scroller { --names: 132px }
+.confusion .scroller { --names: clamp(104px, 14vw, 200px) }
+.confusion .heat td { min-width: 48px }
 .confusion .right { --heat: color-mix(in srgb, var(--accent) 35%, var(--well)) }
 .confusion .none { background: none; color: var(--quiet) }
 .confusion .rate { text-align: center; color: var(--quiet); font-size: 12px }
@@ -78,6 +79,7 @@ details > .text, .turns { margin-top: 8px }
 @media (max-width: 760px) {
   .answers { grid-auto-flow: row }
   .causes li { grid-template-columns: 52px minmax(0, 1fr); gap: 10px }
+  .case-label .why { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 3; white-space: normal; font-size: 11px; line-height: 14px }
   .case-label .input { display: block; overflow: hidden; text-overflow: ellipsis }
   dialog { width: 100%; height: 100%; max-height: none; margin: 0; border: 0; border-radius: 0 }
   dialog > header, .case { padding-inline: 16px }

@@ -18,6 +18,7 @@ export function markdownDigest(summary: EvalSummary, isShort: boolean): string {
     `### ${digest.DIGEST_TITLE}`,
     digest.describeDigest(summary, groups.length),
     items.join('\n'),
+    escapeMarkdown(digest.adviceOn(groups) ?? '', 5 * most),
     common && escapeMarkdown(common, 5 * most),
   )
 }

@@ -16,6 +16,8 @@ export function printDigest(page: Page, summary: EvalSummary, isLong: boolean): 
     page.line({ text: `${digest.formatLoss(group)}  `, tone: 'yellow' }, { text: cause })
     page.line({ text: INDENT }, { text: clip(digest.describeExample(summary, group, room), room), tone: 'dim' })
   }
+  const advice = digest.adviceOn(groups)
+  if (advice) page.item(MARKS.finding, advice)
   const common = digest.failedByAllSentence(summary, isLong ? 20 : 3)
   if (common) page.item(MARKS.warning, common)
   page.text({ text: `To read a case: ${digest.showCommand(groups[0].example.case)}`, tone: 'dim' })

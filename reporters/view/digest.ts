@@ -35,8 +35,12 @@ export function describeGroup({ criterion, reason, count, cutOff, mostly }: Fail
 /** `c12 "I was charged twice": expected billing, got "refund"`, in about `most` characters. */
 export function describeExample(summary: EvalSummary, { example, kind }: FailureGroup, most: number = 400): string {
   const title = caseTitle(summary, example.case)
+  // The start of a large value says nothing, and the reason quotes the part that matters.
+  const isBulky = /^[[{].{40}/.test(example.expected ?? '')
   const expected =
-    example.expected === null ? [] : [`expected ${startOf(example.expected, Math.max(24, Math.floor(most / 4)))}`]
+    example.expected === null || isBulky
+      ? []
+      : [`expected ${startOf(example.expected, Math.max(24, Math.floor(most / 4)))}`]
   const why = kind === 'various' && example.reason ? ` (${startOf(example.reason, Math.floor(most / 3))})` : ''
   const id = title === example.case ? `${title} ` : ''
   const room = Math.max(32, most - `${id}"": ${expected.join('')}, got ""${why}`.length)
@@ -46,13 +50,31 @@ export function describeExample(summary: EvalSummary, { example, kind }: Failure
   return `${id}"${startOf(example.input, room - got.length)}"${outcome && ': '}${outcome}${why}`
 }
 
+/** What to try on the two costliest faults that have a known cure. `null` when none of these groups has one. */
+export function adviceOn(groups: readonly FailureGroup[]): string | null {
+  const cures = new Map<string, string | null>()
+  for (const group of groups) {
+    const cure = cureFor(group)
+    if (cure && !cures.has(cure)) cures.set(cure, group.mostly.prompt)
+  }
+  const said = [...cures].slice(0, 2).map(([cure, prompt]) => (prompt === null ? cure : `in ${prompt}, ${cure}`))
+  return said.length > 0 ? `To try: ${said.join('; ')}.` : null
+}
+
+function cureFor({ kind, example: { expected, got } }: FailureGroup): string | undefined {
+  if (kind === 'confusion') return `say what sets ${expected} apart from ${got}`
+  if (kind === 'catch-all') return `say when ${got} does not apply`
+  if (kind === 'unknown-label') return 'allow only the listed labels'
+  return kind === 'wordy' || kind === 'no-label' ? 'ask for the label alone and show an example' : undefined
+}
+
 /** What to make of the cases that everything fails. `null` when there are none. */
 export function describeFailedByAll({ digest: { failedByAll }, cases }: EvalSummary): string | null {
   const { length } = failedByAll
   if (length === 0) return null
   const fact = `Every prompt and model fails ${counted(length, 'case')}`
   return length > FEW_CASES && length > cases.length / 4
-    ? `${fact}, too many to blame on wrong expected values alone`
+    ? `${fact}, too many to blame on the dataset`
     : `${fact}, so check what ${length === 1 ? 'it expects' : 'they expect'}`
 }
 

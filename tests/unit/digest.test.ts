@@ -63,6 +63,16 @@ describe('a classifier', () => {
     ])
   })
 
+  test('that falls back on one label has one fault, and is told what to change', () => {
+    const labels = ['balance', 'pin', 'fraud', 'rate', 'checks']
+    const { run, data } = graded(({ row }) => toMatchDecision('balance', labels[row % 5]), {
+      prompts: ['a'],
+      cases: 10,
+    })
+    expect(causes({ data })).toEqual(['pin, fraud and 2 more taken for balance: 8'])
+    expect(renderMarkdown(analyzeRun(run))).toContain('To try: say when balance does not apply.')
+  })
+
   test.for([
     ['The label is pay bill, I think.', 'the right label, but amid other text'],
     ['Let me think.\n\nIt is pay_bill', 'the right label, but amid other text'],
@@ -73,6 +83,11 @@ describe('a classifier', () => {
   ])('that answers %j has a fault of form, and no confusion', ([text, reason]) => {
     expect(causes(classified((_, label) => (label === 'pay_bill' ? text : label)))).toEqual([`${reason}: 20`])
   })
+})
+
+test('a filtered run does not know every label, and calls no short answer unknown', () => {
+  const run = classified(() => 'shipping', { cases: 1, plan: { filter: 'PROMPTBENCH_CASES=c0' } })
+  expect(causes(run)).toEqual(['billing taken for shipping: 2'])
 })
 
 describe('reasons', () => {
@@ -124,7 +139,7 @@ test('the terminal keeps it to about ten lines that fit, the Markdown has it, an
   const lines = / Where the score is lost[^]*?To read a case.*/
     .exec(renderTerminal(summary, { width: 120, color: false }))![0]
     .split('\n')
-  expect(lines.length).toBeLessThanOrEqual(12)
+  expect(lines.length).toBeLessThanOrEqual(13)
   expect(lines.filter((line) => line.length > 120)).toEqual([])
   expect(lines.join('\n')).toMatch(/right: \w+ taken for \w+: \d+\n +c\d+ "Message \d+": expected \w+, got "\w+"/)
   expect(renderMarkdown(summary, { short: true })).toMatch(/### Where the score is lost[^]*taken for/)

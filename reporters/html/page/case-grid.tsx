@@ -47,7 +47,7 @@ export function CaseGrid({ report, view, columns, rows }: GridProps): VNode {
   const current = columns[column]!.cell
   return (
     <div class="case-grid">
-      <div class="scroller cases">
+      <div class="scroller cases" style={{ '--columns': String(columns.length) }}>
         <table class="heat" role="grid" aria-label="Scores by case and prompt">
           <HeatHead summary={summary} columns={columns} title="Case" />
           <tbody onKeyDown={move}>

@@ -41,7 +41,7 @@ export function Cases({ report, view }: { report: ReportData; view: EvalView }):
           <span>Search</span>
           <input
             type="search"
-            placeholder="Cases, tags, replies and reasons"
+            placeholder="Cases, tags, replies"
             value={route.q ?? ''}
             onInput={(event) => set({ q: event.currentTarget.value || undefined })}
           />

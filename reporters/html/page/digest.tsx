@@ -10,6 +10,7 @@ export function Digest({ summary }: { summary: EvalSummary }): VNode {
   const { groups, failedByAll } = summary.digest
   const [shown, more] = useMore(groups, 5)
   const [common, moreCommon] = useMore(failedByAll, 12)
+  const advice = digest.adviceOn(shown)
   const opening = digest.describeFailedByAll(summary)
   return (
     <Figure title={digest.DIGEST_TITLE} caption={digest.describeDigest(summary, shown.length)}>
@@ -19,6 +20,7 @@ export function Digest({ summary }: { summary: EvalSummary }): VNode {
         ))}
       </ul>
       {more}
+      {advice && <p class="remark">{visible(advice)}</p>}
       {opening && (
         <div class="notice warning">
           <strong>{opening}:</strong>

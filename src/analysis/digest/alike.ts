@@ -9,6 +9,8 @@ export interface Cause extends Pick<FailureGroup, 'kind' | 'reason'> {
 
 const QUOTED = /"(?:[^"\\]|\\.)*"|(?<!\p{L})'(?:[^'\\]|\\.)*'(?!\p{L})/gu
 const NUMBER = /\d+(?:[.,]\d+)*/g
+/** Values in a row, once they are masked. */
+const LIST = /(""|#)(?:(?:[;,]| or| and) \1)+/g
 const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{M}]{3,}/gu
 /** A wording with this share of its form's misses, in several cases, is a cause of its own. */
 const OWN_SHARE = 0.2
@@ -21,7 +23,7 @@ const MOST_STRAYS = 5
 
 /** Reasons are alike when they differ only in numbers and quoted values, or a judge gave them in much the same words. */
 export function byReason(misses: Miss[]): Cause[] {
-  const forms = largestFirst(misses, (reason) => reason.replace(QUOTED, '""').replace(NUMBER, '#'))
+  const forms = largestFirst(misses, (reason) => reason.replace(QUOTED, '""').replace(NUMBER, '#').replace(LIST, '$1'))
   const groups = joinProse(forms).flatMap(splitByWording)
   const strays = new Set(groups.filter((group) => caseCount(group) === 1))
   if (strays.size <= MOST_STRAYS) return groups.map(causeOf)

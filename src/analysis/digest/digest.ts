@@ -31,15 +31,15 @@ export function digestOf(data: EvalData, scope: DigestScope = {}): Digest {
   const misses = cells.flatMap(missesOf)
   const replyOf = (miss: Miss): string | undefined => data.excerpts.get(trialKey(miss))
   const classifiers = classifiersOf({ plan: data.plan, cells })
+  const labelsOf = (criterion: string): string[] => classifiers.find(({ name }) => name === criterion)!.labels
+  const isPart = data.plan.filter !== null || data.plan.shard !== undefined
   const causes = [...groupBy(misses, ({ criterion }) => criterion)].flatMap(([criterion, own]) => {
     const labelled = own.filter(
       ({ classification }) => classification && classification.got !== classification.expected,
     )
     const isLabelled = new Set(labelled)
     return [
-      ...(labelled.length > 0
-        ? byLabel(labelled, classifiers.find(({ name }) => name === criterion)!.labels, replyOf)
-        : []),
+      ...(labelled.length > 0 ? byLabel(labelled, { labels: labelsOf(criterion), isPart }, replyOf) : []),
       ...byReason(own.filter((miss) => !isLabelled.has(miss))),
     ]
   })
@@ -49,7 +49,11 @@ export function digestOf(data: EvalData, scope: DigestScope = {}): Digest {
     .sort((a, b) => b.lost - a.lost || b.misses.length - a.misses.length || byText(a.reason, b.reason))
 
   const inputs = misses.length > 0 ? caseOpenings(data.plan.cases, LONGEST_TEXT) : []
-  const exampleOf = (miss: Miss): FailureExample => {
+  const quotedCases = new Set<string>()
+  /** From a case that no costlier group quotes, if there is one. */
+  const exampleOf = (choices: Miss[]): FailureExample => {
+    const miss = choices.find((one) => !quotedCases.has(one.case)) ?? choices[0]!
+    quotedCases.add(miss.case)
     const { prompt, model, trial, classification, row } = miss
     const expected = classification?.expected ?? data.plan.cases[row]!.expected
     const got = classification?.got ?? replyOf(miss)
@@ -91,7 +95,7 @@ function cellsIn(data: EvalData, { cases, prompts, models }: DigestScope): CellS
 function groupOf(
   { kind, reason, misses, lost }: Cause & { lost: number },
   cells: CellScores[],
-  exampleOf: (miss: Miss) => FailureExample,
+  exampleOf: (choices: Miss[]) => FailureExample,
 ): FailureGroup {
   const costliest = (some: Miss[], keyOf: (miss: Miss) => string): Miss[][] =>
     [...groupBy(some, keyOf).values()]
@@ -116,6 +120,6 @@ function groupOf(
     caseCount: caseCount(misses),
     lost,
     mostly: { prompt: mostlyIn('prompt'), model: mostlyIn('model') },
-    example: exampleOf(costliest(quoted, (miss) => miss.case)[0]![0]!),
+    example: exampleOf(costliest(quoted, (miss) => miss.case).map(([miss]) => miss!)),
   }
 }

@@ -17,11 +17,11 @@ export interface Digest {
 export interface FailureGroup {
   criterion: string
   /**
-   * Of `toMatchDecision`: `confusion` (one label for another), `wordy` (the right label amid other text),
-   * `unknown-label` (a short answer that no case expects) and `no-label`.
+   * Of `toMatchDecision`: `confusion` (one label for another), `catch-all` (one for many), `wordy` (the right label amid
+   * other text), `unknown-label` (a short answer that no case expects) and `no-label`.
    * Of other criteria: `reason`, and `various` for the reasons that occur in one case each.
    */
-  kind: 'confusion' | 'wordy' | 'unknown-label' | 'no-label' | 'reason' | 'various'
+  kind: 'confusion' | 'catch-all' | 'wordy' | 'unknown-label' | 'no-label' | 'reason' | 'various'
   /** In words, such as `billing taken for refund`. */
   reason: string
   /** How many replies. */
