@@ -110,8 +110,8 @@ ins { --tone: var(--accent); text-underline-offset: 3px }
   .forest .value { width: 64px }
   .forest .range { width: 122px; font-size: 12px }
   .forest .extra { display: none }
-  .forest .plot { order: 1; width: calc(100% - 84px); padding-inline: 14px; align-self: center }
-  .forest .finding { order: 2; width: 84px; padding: 0; text-align: right; font-size: 12px }
+  .forest .plot { order: 1; width: calc(100% - 112px); padding-inline: 14px; align-self: center }
+  .forest .finding { order: 2; width: 112px; padding: 0; text-align: right; font-size: 12px }
   .plot div { height: 20px }
   .bar { top: 9px }
   .dot { top: 5px }

@@ -147,15 +147,19 @@ function modelPairTable({ modelComparisons }: EvalSummary): Table {
 
 function caseTable({ cases }: EvalSummary, cells: CellSummary[]): Table {
   const weakest = cases
-    .map(({ id }, row) => ({ id, row, lost: cells.reduce((sum, cell) => sum + 1 - (cell.cases[row]?.mean ?? 1), 0) }))
+    .map(({ id, title = id }, row) => ({
+      title,
+      row,
+      lost: cells.reduce((sum, cell) => sum + 1 - (cell.cases[row]?.mean ?? 1), 0),
+    }))
     .filter(({ lost }) => lost > 0)
     .sort((a, b) => b.lost - a.lost)
     .slice(0, MOST_CASES)
   return byCell(
     'Case',
     cells,
-    weakest.map(({ id, row }) => [
-      id,
+    weakest.map(({ title, row }) => [
+      title,
       (cell) => `${cell.cases[row]?.flaky ? '≈ ' : ''}${formatScore(cell.cases[row]?.mean ?? null)}`,
     ]),
   )

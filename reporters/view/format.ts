@@ -3,6 +3,7 @@ import { errorPattern } from '../../src/analysis/cells/failures.js'
 import type { CellSummary, EvalSummary, PairwiseJudge, JudgeAgreement, Summary } from '../../src/analysis/summary.js'
 import { byScore } from '../../src/analysis/verdicts/frontier.js'
 import { counted, formatCost, formatCount, formatPercent, listed } from '../../src/analysis/wording.js'
+import { caseTitle } from './case-title.js'
 
 // The analysis words its verdicts and caveats with these, so a number reads the same in a sentence and in a table.
 export * from '../../src/analysis/wording.js'
@@ -34,8 +35,8 @@ export function describeSpending({ requests, spending: { candidate, judge } }: S
 }
 
 /** An eval's errors, alike ones together across its cells, the most frequent first. */
-export function describeErrors({ cells }: EvalSummary): string[] {
-  const all = cells.flatMap(({ model, errors }) => errors.map((error) => ({ ...error, model })))
+export function describeErrors(summary: EvalSummary): string[] {
+  const all = summary.cells.flatMap(({ model, errors }) => errors.map((error) => ({ ...error, model })))
   const groups = groupBy(all, ({ criterion, message }) => `${criterion ?? '\0'}\0${errorPattern(message)}`)
   return [...groups.values()]
     .map((group) => ({ group, count: sumOf(group, ({ count }) => count) }))
@@ -44,7 +45,7 @@ export function describeErrors({ cells }: EvalSummary): string[] {
       const { criterion, message, cases } = group[0]!
       const where =
         criterion === null ? `on ${listed([...new Set(group.map(({ model }) => model))])}` : `in "${criterion}"`
-      return `${counted(count, 'error')} ${where} (${count > 1 ? 'first in ' : ''}case ${cases[0]}): ${message}`
+      return `${counted(count, 'error')} ${where} (${count > 1 ? 'first in ' : ''}case ${caseTitle(summary, cases[0]!)}): ${message}`
     })
 }
 

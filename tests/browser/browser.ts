@@ -11,12 +11,16 @@ function chromiumPath(): string {
   return path
 }
 
+export function launch(): Promise<Browser> {
+  return chromium.launch({ executablePath: chromiumPath(), args: ['--disable-gpu', '--disable-quic'] })
+}
+
 /** One browser for a test file. A test fails if a page that it opened logs anything, or asks for anything but itself. */
 export function useBrowser(): (path: string, options?: BrowserContextOptions) => Promise<Page> {
   let browser: Promise<Browser> | undefined
   afterAll(async () => (await browser)?.close())
   return async (path, options = {}) => {
-    browser ??= chromium.launch({ executablePath: chromiumPath(), args: ['--disable-gpu', '--disable-quic'] })
+    browser ??= launch()
     const page = await (await browser).newPage({ viewport: { width: 1280, height: 800 }, ...options })
     const url = pathToFileURL(path).href
     const faults: string[] = []

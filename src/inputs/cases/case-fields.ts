@@ -1,5 +1,5 @@
 import type { CaseFields } from '../../core/case.js'
-import { hash } from '../../core/hash.js'
+import { madeUpId } from '../../core/case-titles.js'
 import type { Message } from '../../core/messages.js'
 import { nearMiss } from '../../core/values.js'
 import { splitTags } from './case-columns.js'
@@ -54,7 +54,7 @@ export function caseFields(row: Record<string, unknown>, report: Report): CaseFi
     report('caseId', '"id" and "caseId" differ. Keep one of them.')
   }
   return {
-    id: id ?? caseId ?? hash({ input, history, expected }).slice(0, 12),
+    id: id ?? caseId ?? madeUpId({ input, history, expected }),
     input,
     ...(expected !== undefined && { expected }),
     ...(history && { history }),
