@@ -42,9 +42,8 @@ details > .text, .turns { margin-top: 8px }
 .reason { grid-column: 1 / -1; max-height: 180px; overflow-y: auto; white-space: pre-wrap; color: var(--quiet) }
 .missed .reason, .trial > .reason { color: var(--ink) }
 
-.scroller.cases { --names: clamp(148px, min(100vw, 1184px) - 100px - var(--columns) * 66px, min(560px, 46vw)) }
-.cases .heat { width: 100% }
-.cases .heat td { width: auto; min-width: 56px }
+.scroller.cases { --names: clamp(148px, min(100vw, 1184px) - 100px - var(--columns) * 66px, min(760px, 58vw)) }
+.cases .heat td { width: 120px; min-width: 56px }
 .cases tbody th { padding-block: 3px; border-top: 1px solid var(--line) }
 .cases .tile { line-height: 38px }
 .position { position: sticky; bottom: 0; z-index: 2; padding: 6px 0; font-size: 12px; font-weight: 600; background: var(--page); visibility: hidden }
@@ -57,7 +56,7 @@ details > .text, .turns { margin-top: 8px }
 .case-label .why { font-size: 12px; color: var(--quiet) }
 .confusion { margin: 4px 0 22px }
 .confusion h4 { margin-bottom: 8px; font-weight: 400 }
-.confusion .scroller { --names: clamp(104px, 14vw, 200px) }
+.confusion .scroller { --names: clamp(120px, 14vw, 200px) }
 .confusion .heat td { min-width: 48px }
 .confusion .right { --heat: color-mix(in srgb, var(--accent) 35%, var(--well)) }
 .confusion .none { background: none; color: var(--quiet) }

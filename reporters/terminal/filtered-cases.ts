@@ -1,4 +1,4 @@
-import { variableOf } from '../../src/core/options.js'
+import { filtersCases } from '../../src/analysis/digest/digest.js'
 import type { EvalData, RunData } from '../../src/core/run-data.js'
 import { Evidence } from '../../src/store/evidence.js'
 import { caseDetails } from '../view/case.js'
@@ -18,8 +18,9 @@ export function renderFilteredCases(dir: string, run: RunData, options: Terminal
   )
 }
 
-function pickedRows({ plan: { cases, filter, selected, shard } }: EvalData): number[] {
-  if (shard || !(selected ?? filter?.includes(variableOf('cases')))) return []
+function pickedRows({ plan }: EvalData): number[] {
+  const { cases, selected, shard } = plan
+  if (shard || !filtersCases(plan)) return []
   const ids = selected && new Set(selected.map(([, , id]) => id))
   return cases.flatMap(({ id }, row) => (!ids || ids.has(id) ? row : []))
 }

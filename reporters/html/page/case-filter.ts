@@ -62,7 +62,7 @@ export function filterCases(report: ReportData, view: EvalView, columns: HeatCol
 export function commonestReason(report: ReportData, view: EvalView, found: CaseRow): string | undefined {
   const { criteria } = view.summary
   const reasons = matchingTrials(found).flatMap(({ detail }) => {
-    if (detail?.error !== undefined) return { text: report.texts[detail.error]!, loss: Infinity }
+    if (detail?.error !== undefined) return { text: report.texts[detail.error]!, loss: Number.MAX_SAFE_INTEGER }
     return (detail?.results ?? []).flatMap((id) => {
       const { name, state, score = 0, reason } = report.results[id]!
       if (state !== 'error' && (state !== 'scored' || score >= 1)) return []

@@ -75,9 +75,11 @@ export function Cases({ report, view }: { report: ReportData; view: EvalView }):
         <li>
           0 <i class="ramp" /> 1
         </li>
-        <li>
-          <b>≈</b> flaky: its trials differ by 0.5 or more
-        </li>
+        {summary.models.some(({ trials }) => trials > 1) && (
+          <li>
+            <b>≈</b> flaky: its trials differ by 0.5 or more
+          </li>
+        )}
         {summary.baseline !== null && (
           <li>
             <b>▼</b> regressed: well below its baseline

@@ -1,6 +1,8 @@
 import { caseOpenings } from '../../core/case-titles.js'
 import { byText, groupBy, sumOf } from '../../core/collections.js'
 import { asText, endsOf, startOf } from '../../core/excerpt.js'
+import { variableOf } from '../../core/options.js'
+import type { EvalPlan } from '../../core/plan.js'
 import { type EvalData, trialKey } from '../../core/run-data.js'
 import { classifiersOf } from '../cells/classes.js'
 import { type CellScores, scoreEval } from '../cells/scores.js'
@@ -32,7 +34,7 @@ export function digestOf(data: EvalData, scope: DigestScope = {}): Digest {
   const replyOf = (miss: Miss): string | undefined => data.excerpts.get(trialKey(miss))
   const classifiers = classifiersOf({ plan: data.plan, cells })
   const labelsOf = (criterion: string): string[] => classifiers.find(({ name }) => name === criterion)!.labels
-  const isPart = data.plan.filter !== null || data.plan.shard !== undefined
+  const isPart = filtersCases(data.plan) || data.plan.shard !== undefined
   const causes = [...groupBy(misses, ({ criterion }) => criterion)].flatMap(([criterion, own]) => {
     const labelled = own.filter(
       ({ classification }) => classification && classification.got !== classification.expected,
@@ -78,6 +80,11 @@ export function digestOf(data: EvalData, scope: DigestScope = {}): Digest {
     groupCount: ranked.length,
     failedByAll: failedByAll(cells),
   }
+}
+
+/** Whether CASES or `-t` left out some of the eval's tests. */
+export function filtersCases({ filter, selected }: EvalPlan): boolean {
+  return selected !== undefined || (filter?.includes(variableOf('cases')) ?? false)
 }
 
 /** The cells that have a score, with the rows of other cases left in place but empty. */
