@@ -55,7 +55,7 @@ test('past its size, a report keeps the failures and a sample of the rest, and s
   await eventually(() => caseIds(page)).toHaveLength(80)
 
   await page.getByRole('button', { name: /^case-99,/ }).click()
-  expect(await page.locator('.trial pre').nth(9).textContent()).toMatch(/^99\/9 word[^]*characters left out[^]*wrong$/)
+  expect(await page.locator('.trial pre').first().textContent()).toMatch(/^99\/9 word[^]*characters left out[^]*wrong$/)
   while (await page.locator('dialog .more').count()) await page.locator('dialog .more').click()
   expect(await page.locator('.trial').last().innerText()).toMatch(/1\.00\s+Left out to keep this report small/)
 })

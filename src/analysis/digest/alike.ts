@@ -57,23 +57,24 @@ function splitByWording(form: Miss[]): Miss[][] {
 
 /** Not for graders' own reasons, where one word tells "more than" from "fewer than". */
 function joinProse(forms: Miss[][]): Miss[][] {
-  const leaders: { words: Set<string>; forms: Miss[][] }[] = []
+  const leaders: { size: number; forms: Miss[][] }[] = []
+  const leadersWith = new Map<string, number[]>()
+  const shared = new Uint16Array(MOST_LEADERS)
   const apart: Miss[][] = []
   for (const form of forms) {
     const { isProse, reason } = form[0]!
     const words = new Set(isProse ? reason.toLowerCase().match(WORD) : [])
-    const leader = words.size > 0 && leaders.find((one) => sharedShare(one.words, words) >= SHARED_WORDS)
+    shared.fill(0)
+    for (const word of words) for (const at of leadersWith.get(word) ?? []) shared[at]!++
+    const leader = leaders.find(({ size }, at) => shared[at]! >= SHARED_WORDS * (size + words.size - shared[at]!))
     if (leader) leader.forms.push(form)
-    else if (words.size > 0 && leaders.length < MOST_LEADERS) leaders.push({ words, forms: [form] })
-    else apart.push(form)
+    else if (words.size === 0 || leaders.length === MOST_LEADERS) apart.push(form)
+    else {
+      for (const word of words) leadersWith.set(word, [...(leadersWith.get(word) ?? []), leaders.length])
+      leaders.push({ size: words.size, forms: [form] })
+    }
   }
   return [...leaders.map((leader) => leader.forms.flat()), ...apart]
-}
-
-function sharedShare(a: Set<string>, b: Set<string>): number {
-  let both = 0
-  for (const word of a) if (b.has(word)) both++
-  return both / (a.size + b.size - both)
 }
 
 function largestFirst(misses: Miss[], keyOf: (reason: string) => string): Miss[][] {
