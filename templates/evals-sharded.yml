@@ -17,7 +17,7 @@ permissions:
   contents: read
 
 env:
-  # For each shard.
+  # For each shard, and for the merge.
   PROMPTBENCH_MAX_COST: '5'
   # A pull request is held to the baselines of its target, so it cannot pass by rewriting them.
   PROMPTBENCH_BASELINE_REF: ${{ github.base_ref && format('origin/{0}', github.base_ref) || '' }}
@@ -60,7 +60,7 @@ jobs:
           overwrite: true
           retention-days: 3
 
-  # The check to require. It needs no key, and it runs after a failed shard too, since a skipped check counts as passed.
+  # The check to require. It runs after a failed shard too, since a skipped check counts as passed.
   evals:
     needs: shard
     if: always()
@@ -85,7 +85,10 @@ jobs:
         with:
           pattern: shard-*
           path: ${{ runner.temp }}/shards
-      - run: npx promptbench merge "$RUNNER_TEMP"/shards/*
+      # Without --confirm it needs no key, and decides on the shards' trials alone.
+      - run: npx promptbench merge --confirm "$RUNNER_TEMP"/shards/*
+        env:
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
       # The replies of a failed or cancelled run were paid for too. A fork buys none, and a cache of its own would
       # hide the newer ones of the target branch.
       - uses: actions/cache/save@v6

@@ -5,6 +5,7 @@ import { caveatFindings, type Finding, gateFindings, pairwiseFindings } from '..
 import { formatCount, modelTitle } from '../view/format.js'
 import { scoreTable } from '../view/tables.js'
 import { contestedVerdicts, onTheModel, remarks } from '../view/verdicts.js'
+import { markdownDiffLine } from './diff.js'
 import { markdownFigure, markdownTable } from './table.js'
 import { blocks, escapeMarkdown, folded, section } from './text.js'
 
@@ -26,9 +27,16 @@ export const MARKS: Record<Finding['mark'], string> = {
 }
 
 export function findingList(findings: Finding[], { items, characters }: Limits): string {
-  const lines = findings.slice(0, items).map(({ mark, title, text }) => {
+  const lines = findings.slice(0, items).flatMap(({ mark, title, text, details = [] }) => {
     const name = title && `**${escapeMarkdown(title, characters)}**`
-    return `- ${MARKS[mark]} ${[name, escapeMarkdown(text, characters)].filter(Boolean).join(': ')}`
+    return [
+      `- ${MARKS[mark]} ${[name, escapeMarkdown(text, characters)].filter(Boolean).join(': ')}`,
+      ...details.map((detail) =>
+        'diff' in detail
+          ? `  - ${detail.label}:\n    ${markdownDiffLine(detail.diff)}`
+          : `  - ${escapeMarkdown(`${detail.label}: ${detail.text}`, characters)}`,
+      ),
+    ]
   })
   if (findings.length > items) lines.push(`- and ${formatCount(findings.length - items)} more`)
   return lines.join('\n')

@@ -1,7 +1,8 @@
 import type { CellChange, EvalChange, Unmatched } from '../../src/analysis/verdicts/compare-runs.js'
+import { succession } from '../view/baseline.js'
 import { counted, formatP, formatRange, formatScore, formatSigned, listed } from '../view/format.js'
 import { MARKS, type Page, type Span } from './page.js'
-import { printTable, type Column } from './table.js'
+import { type Column, printTable } from './table.js'
 
 const VERDICTS: Record<CellChange['verdict'], Span> = {
   better: { text: 'better', tone: 'green' },
@@ -24,7 +25,10 @@ export function printChange(page: Page, { cells, onlyBefore, onlyAfter }: EvalCh
   const moved = cells.filter(({ verdict }) => verdict !== 'unchanged')
   const shown = all ? cells : moved
   const hasOneModel = new Set(cells.map(({ model }) => model)).size === 1
-  const nameOf = ({ prompt, model }: CellChange): string => (hasOneModel ? prompt : `${prompt} on ${model}`)
+  const nameOf = (cell: CellChange): string => {
+    const [prompt, model] = succession(cell)
+    return hasOneModel && model === cell.model ? prompt : `${prompt} on ${model}`
+  }
 
   if (shown.length > 0) {
     const rows = shown.map((cell) => [

@@ -12,7 +12,7 @@ const BASES = {
 
 /** What a dry run prints. */
 export function renderEstimates(
-  estimates: readonly Estimate[],
+  { estimates, confirming = [] }: { estimates: readonly Estimate[]; confirming?: readonly Estimate[] },
   capUsd: number | undefined,
   options: TerminalOptions,
   title = 'Dry run',
@@ -51,6 +51,7 @@ export function renderEstimates(
       ? 'None of the requests counted here would be bought.'
       : `${requests} would be sent to real models, ${cost}.`,
   )
+  if (confirming.length > 0) page.item(MARKS.note, describeConfirming(confirming))
   const bases = [...new Set(toBuy.map(({ outputBasis }) => BASES[outputBasis]))]
   if (bases.length > 0)
     page.item(MARKS.note, `Input is counted at four characters a token, and output from ${bases.join(', or ')}.`)
@@ -58,4 +59,20 @@ export function renderEstimates(
     page.item(MARKS.warning, `That is over the cap of ${formatCost(capUsd)} (MAX_COST).`)
   page.item(MARKS.note, 'Calls that depend on a reply are not counted: judges, later turns and calls made by `run`.')
   return page.toString()
+}
+
+function describeConfirming(most: readonly Estimate[]): string {
+  const real = most.filter(({ simulated }) => !simulated)
+  const isPriced = real.every(({ costUsd }) => costUsd !== null)
+  const cost =
+    real.length === 0
+      ? 'all simulated'
+      : isPriced
+        ? `for about ${formatCost(sumOf(real, ({ costUsd }) => costUsd!))}`
+        : 'at an unknown cost'
+  const requests = counted(
+    sumOf(most, (one) => one.requests),
+    'request',
+  )
+  return `If every changed cell and case looked worse than its baseline, confirming could add at most ${requests}, ${cost}. A harmless edit adds about half of the planned ones.`
 }

@@ -1,4 +1,5 @@
-import { formatCount } from '../view/format.js'
+import { formatCount, listed } from '../view/format.js'
+import { oneLine } from './page.js'
 
 export interface Tally {
   planned: number
@@ -6,11 +7,13 @@ export interface Tally {
   cached: number
   erred: number
   spentUsd: number | null
+  /** What the gates are asking again about. */
+  confirming?: string[]
 }
 
 /** One line, never wider than the terminal, since a wrapped line cannot be redrawn. */
 export function renderProgress(
-  { planned, done, cached, erred, spentUsd }: Tally,
+  { planned, done, cached, erred, spentUsd, confirming = [] }: Tally,
   elapsedMs: number,
   width: number,
 ): string {
@@ -19,6 +22,7 @@ export function renderProgress(
   const secondsLeft = asked > 0 && done < planned ? Math.ceil(((planned - done) * elapsedMs) / asked / 1000) : undefined
   const parts = [
     `${formatCount(done)}/${formatCount(planned)} trials`,
+    confirming.length > 0 ? oneLine(`confirming ${listed(confirming, 1)}`) : '',
     `${formatCount(cached)} cached`,
     `${formatCount(erred)} erred`,
     spentUsd === null ? 'cost unknown' : `$${spentUsd.toFixed(spentUsd < 1 ? 4 : 2)} spent`,

@@ -1,5 +1,8 @@
 import type { EvalSummary, Regression } from '../../src/analysis/summary.js'
-import { groupBy } from '../../src/core/collections.js'
+import { formatCost } from '../../src/analysis/wording.js'
+import { groupBy, sumOf } from '../../src/core/collections.js'
+import { blockDetails } from './block.js'
+import { caseTitle } from './case-title.js'
 import type { Finding } from './findings.js'
 import { counted, formatDifference, formatScore, listed, modelTitle } from './format.js'
 import { type Table, tableOf } from './tables.js'
@@ -14,6 +17,7 @@ const CHANGES: Record<Regression['kind'], string> = {
   improved: 'improved',
   'not-measured': 'not measured',
   new: 'new',
+  unconfirmed: 'not confirmed',
   undecided: 'undecided',
 }
 
@@ -21,24 +25,91 @@ export function changeTitle({ kind, accepted }: Regression): string {
   return accepted ? `${CHANGES[kind]}, accepted` : CHANGES[kind]
 }
 
+/** A cell's prompt and model, each as `old → new` where it had another name. */
+export function succession(
+  cell: Pick<Regression, 'prompt' | 'model' | 'predecessor'>,
+): [prompt: string, model: string] {
+  const nameOf = (axis: 'prompt' | 'model'): string => {
+    const old = cell.predecessor?.[axis] ?? cell[axis]
+    return old === cell[axis] ? old : `${old} → ${cell[axis]}`
+  }
+  return [nameOf('prompt'), nameOf('model')]
+}
+
 /** Cells with the same finding share a line. The short form also has one line for all the cells that held. */
 export function baselineFindings(summary: EvalSummary, isShort: boolean): Finding[] {
   const { regressions } = summary
-  const isQuiet = ({ kind, accepted }: Regression): boolean => !accepted && (kind === 'held' || kind === 'not-measured')
   const quiet = isShort && regressions.filter(isQuiet).length > 1 ? regressions.filter(isQuiet) : []
   const said = regressions.flatMap((one): (Finding & { one: Regression })[] => {
-    const { status, accepted, warnings, reason, kind } = one
+    const { status, accepted, warnings, reason, kind, brief } = one
     if (quiet.includes(one)) return warnings.map((text) => ({ one, mark: 'warning', text, topic: 'baseline' }))
-    const mark = status === 'passed' && (accepted || warnings.length > 0) ? 'warning' : status
-    return [{ one, mark, text: reason, topic: `baseline ${kind}` }]
+    const mark = status === 'passed' && (accepted || warnings.length > 0 || hasSuspects(one)) ? 'warning' : status
+    const details = isShort && one.change?.brokenCases.length ? blockDetails(summary, one, one.change) : undefined
+    return [{ one, mark, text: details ? brief.finding : reason, details, topic: `baseline ${kind}` }]
   })
-  const alike = [...groupBy(said, ({ mark, text }) => `${mark}\0${text}`).values()].map((group): Finding => {
-    const { mark, text, topic } = group[0]!
-    const cells = group.map(({ one }) => `${one.prompt} on ${modelTitle(summary, one.model)}`)
-    const isAll = group.length > 1 && group.length === regressions.length
-    return { mark, title: `Baseline · ${isAll ? 'all cells' : listed(cells, 3)}`, text, topic, isWhole: true }
-  })
-  return [...alike, ...describeQuiet(quiet).map((text): Finding => ({ mark: 'passed', title: 'Baseline', text }))]
+  const alike = [...groupBy(said, ({ mark, text, details }) => JSON.stringify([mark, text, details])).values()].map(
+    (group): Finding => {
+      const { mark, text, details, topic } = group[0]!
+      const cells = group.map(({ one }) => `${one.prompt} on ${modelTitle(summary, one.model)}`)
+      const isAll = group.length > 1 && group.length === regressions.length
+      return {
+        mark,
+        title: `Baseline · ${isAll ? 'all cells' : listed(cells, 3)}`,
+        text,
+        details,
+        topic,
+        isWhole: true,
+      }
+    },
+  )
+  const about = (mark: Finding['mark'], texts: string[]): Finding[] =>
+    texts.map((text) => ({ mark, title: 'Baseline', text }))
+  return [
+    ...alike,
+    ...about('warning', describeUnguarded(summary)),
+    ...about('passed', describeQuiet(quiet)),
+    ...about('note', describeExtra(regressions)),
+  ]
+}
+
+function isQuiet(one: Regression): boolean {
+  return (
+    !one.accepted &&
+    ['held', 'not-measured'].includes(one.kind) &&
+    one.predecessor?.kinship !== 'replaced' &&
+    !hasSuspects(one)
+  )
+}
+
+function hasSuspects({ confirmation }: Regression): boolean {
+  return confirmation !== null && (confirmation.suspects.cell || confirmation.suspects.cases.length > 0)
+}
+
+function describeUnguarded(summary: EvalSummary): string[] {
+  const ids = [...new Set(summary.regressions.flatMap(({ unguardedCases }) => unguardedCases))]
+  if (ids.length === 0) return []
+  const names = listed(
+    ids.map((id) => caseTitle(summary, id)),
+    6,
+  )
+  return [
+    `it does not guard ${counted(ids.length, 'new or edited case')} yet: ${names}. Run with -u to add ${ids.length > 1 ? 'them' : 'it'}.`,
+  ]
+}
+
+function describeExtra(regressions: Regression[]): string[] {
+  const asked = regressions.flatMap(({ confirmation }) => (confirmation?.extraTrials ? confirmation : []))
+  if (asked.length === 0) return []
+  const usd = asked.some(({ extraCostUsd }) => extraCostUsd === null)
+    ? 0
+    : sumOf(asked, ({ extraCostUsd }) => extraCostUsd!)
+  const trials = counted(
+    sumOf(asked, ({ extraTrials }) => extraTrials),
+    'extra trial',
+  )
+  return [
+    `checking what looked worse took ${trials}${usd > 0 ? `, ${formatCost(usd)} at list price` : ''}. They are in no score.`,
+  ]
 }
 
 /** Speaks for all the cells that held by the one in which the largest drop could hide. */
@@ -46,9 +117,12 @@ function describeQuiet(quiet: Regression[]): string[] {
   const held = quiet.flatMap(({ kind, change }) => (kind === 'held' && change ? change : []))
   const blindest = held.toSorted((a, b) => b.mde - a.mde)[0]
   const cached = quiet.length - held.length
+  const atHand = quiet.find(({ confirmation }) => confirmation?.why)?.confirmation?.why
+  const renamed = quiet.filter(({ predecessor }) => predecessor).map((one) => succession(one).join(' on '))
   return [
     blindest &&
-      `no regression found in ${counted(held.length, 'cell')}. A drop under ${formatScore(blindest.mde)} could have been missed; ${counted(blindest.trialsToHalve, 'trial')} a case would halve that.`,
+      `no regression found in ${counted(held.length, 'cell')}. A drop under ${formatScore(blindest.mde)} could have been missed; ${counted(blindest.trialsToHalve, 'trial')} a case would halve that.${atHand ? ` Decided on the trials at hand, since ${atHand}.` : ''}`,
+    renamed.length > 0 && `renamed, which is no change: ${listed(renamed, 3)}.`,
     cached > 0 && `${counted(cached, 'cell')} not measured again, since every reply came from the cache.`,
   ].filter((text) => typeof text === 'string')
 }
@@ -58,8 +132,8 @@ export function baselineTable(summary: EvalSummary): Table {
   return tableOf(
     compared.sort((a, b) => a.change.diff.mean - b.change.diff.mean),
     [
-      ['Prompt', ({ prompt }) => prompt],
-      ['Model', ({ model }) => modelTitle(summary, model)],
+      ['Prompt', (one) => succession(one)[0]],
+      ['Model', (one) => succession(one)[1].slice(0, -one.model.length) + modelTitle(summary, one.model)],
       ['Finding', changeTitle],
     ],
     [

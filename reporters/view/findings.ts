@@ -1,18 +1,23 @@
-import { groupBy } from '../../src/core/collections.js'
 import type { Decision, EvalSummary, GateSummary, Summary } from '../../src/analysis/summary.js'
+import { groupBy } from '../../src/core/collections.js'
 import { baselineFindings } from './baseline.js'
 import { describeAgreement, describeErrors, describeJudge, listed } from './format.js'
+import type { DiffPart } from './word-diff.js'
 
 /** One line of a report's opening list, in plain text. */
 export interface Finding {
   mark: Decision | 'warning' | 'note'
   title?: string
   text: string
+  /** Lines under it. */
+  details?: Detail[]
   /** Where room is short, the first few findings on a topic stand for the rest. */
   topic?: string
   /** Its end matters, so it is not cut short. */
   isWhole?: true
 }
+
+export type Detail = { label: string } & ({ text: string } | { diff: DiffPart[] })
 
 const URGENCY: Finding['mark'][] = ['failed', 'undecided', 'warning', 'passed', 'note']
 const GATE_VERBS = { passed: 'passed', failed: 'failed', undecided: 'is undecided' }

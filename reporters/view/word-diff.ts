@@ -10,6 +10,9 @@ export interface DiffPart {
 const MOST_EDITS = 2000
 /** Passages that share less of the shorter one have only stray words in common, and read better whole. */
 const LEAST_SHARED = 0.4
+const CONTEXT = 40
+const LONGEST_EDIT = 300
+const MOST_PARTS = 18
 const WORDS = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{M}\p{N}_]+|[^\S\n]+|[^]/gu
 const LINES = /[^\n]*\n|[^\n]+/g
 
@@ -23,6 +26,27 @@ export function wordDiff(before: string, after: string): DiffPart[] {
     const shared = words.reduce((sum, { kind, text }) => sum + (kind === 'same' ? text.length : 0), 0)
     return shared >= LEAST_SHARED * Math.min(removed.length, added.length) ? words : replaced(removed, added)
   })
+}
+
+/** The edits with a few words around each, for where a whole prompt would bury them. */
+export function nearEdits(parts: readonly DiffPart[]): DiffPart[] {
+  const near = parts.map(({ kind, text }, place): DiffPart => {
+    const most = kind === 'same' ? CONTEXT : LONGEST_EDIT / 2
+    const characters = Array.from(text)
+    if (characters.length <= 2 * most + 3) return { kind, text }
+    const [start, end] = [characters.slice(0, most).join(''), characters.slice(-most).join('')]
+    const [isFirst, isLast] = [kind === 'same' && place === 0, kind === 'same' && place === parts.length - 1]
+    return {
+      kind,
+      text: `${isFirst ? '' : start.replace(/(?<=\s)\S+$/, '')}…${isLast ? '' : end.replace(/^\S+(?=\s)/, '')}`,
+    }
+  })
+  return near.length > MOST_PARTS ? [...near.slice(0, MOST_PARTS), { kind: 'same', text: ' … and more edits' }] : near
+}
+
+/** As `git diff --word-diff` writes it. */
+export function markedDiff(parts: readonly DiffPart[]): string {
+  return parts.map(({ kind, text }) => ({ same: text, removed: `[-${text}-]`, added: `{+${text}+}` })[kind]).join('')
 }
 
 /** Two edits with only a `gap` between them are one, since any two rewritten passages share their blanks. */

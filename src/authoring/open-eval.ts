@@ -1,7 +1,8 @@
 import { dirname } from 'node:path'
 import type { EvalPlan } from '../core/plan.js'
 import type { Conclusion, Settings } from '../core/protocol.js'
-import { foreseeCalls, runEval, type TrialListener } from '../engine/engine.js'
+import { runEval, type TrialListener } from '../engine/engine.js'
+import { foreseeCalls } from '../engine/foresee.js'
 import type { Declarations } from '../engine/load/declared.js'
 import { type EvalSource, type Experiment, loadEval } from '../engine/load/load-eval.js'
 import type { Strategy } from '../engine/strategies/strategy.js'
@@ -111,6 +112,12 @@ export async function runOpenEval(
   }
   for (const [model, calls] of foreseeCalls(experiment, strategy))
     await link.host.ask('estimate', plan.name, model.number, calls)
+  const choice = open.hasBaseline && plan.filter === null ? await link.host.ask('baselineOf', plan.name) : null
+  if (choice?.confirms) {
+    const { foreseeConfirming } = await import('../engine/foresee-gate.js')
+    for (const { model, calls, times } of foreseeConfirming(experiment, choice.accepted ?? choice.baseline))
+      await link.host.ask('estimateConfirming', plan.name, model.number, calls, times)
+  }
   if (plan.prompts.some(({ name }) => experiment.prompts.runOf(name)))
     link.host.tell('hint', `The requests and cost of "${plan.name}" are unknown: a dry run does not run its code.`)
   for (const message of warnings) link.host.tell('hint', message)

@@ -33,9 +33,9 @@ export class Broker {
   private readonly renewed = new Set<string>()
 
   constructor(private readonly options: BrokerOptions) {
-    this.scheduler = new Scheduler(options.concurrency, options.budget, (message) => {
+    this.scheduler = new Scheduler(options.concurrency, options.budget, (message, isCap) => {
       this.sender.wake()
-      options.record({ type: 'stop', message })
+      options.record({ type: 'stop', message, isCap })
     })
     this.sender = new Sender(this.scheduler, options)
   }
@@ -67,7 +67,7 @@ export class Broker {
     const earlier = stored?.find(call, spec.name)
     if (earlier?.isInThisRun) return { state: 'answered', answer: earlier.answer, source: earlier.source }
     if (earlier) return this.reuse(order, earlier.answer, spec.kind === 'recorded' ? 'recording' : 'journal')
-    if (stored && storedOnly.includes(call.role)) return stored.whyMissing(call)
+    if (stored && !order.mayBuy && storedOnly.includes(call.role)) return stored.whyMissing(call)
 
     const twin = this.underway.get(call.key)
     if (twin)

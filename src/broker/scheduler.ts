@@ -15,7 +15,7 @@ export class Scheduler {
   constructor(
     private readonly concurrency: number,
     private readonly budget: Budget,
-    private readonly onHalt: (reason: string) => void,
+    private readonly onHalt: (reason: string, isCap?: true) => void,
   ) {}
 
   get waiting(): number {
@@ -47,12 +47,12 @@ export class Scheduler {
     })
   }
 
-  halt(reason: string): void {
+  halt(reason: string, isCap?: true): void {
     if (this.halted !== undefined) return
     this.halted = reason
     clearTimeout(this.timer)
     for (const lane of this.lanes.values()) for (const waiter of lane.waiting.splice(0)) waiter.admit(null)
-    this.onHalt(reason)
+    this.onHalt(reason, isCap)
   }
 
   private dispatch(): void {
@@ -63,7 +63,7 @@ export class Scheduler {
       if (!lane || !waiter) return
       const reservedUsd = this.budget.capUsd === undefined ? 0 : waiter.reserveUsd()
       const fits = this.budget.fits(reservedUsd)
-      if (fits === 'never') this.halt(this.capReached(reservedUsd))
+      if (fits === 'never') this.halt(this.capReached(reservedUsd), true)
       if (fits !== 'now') return
       lane.waiting.shift()
       waiter.admit(this.permit(lane, waiter, now, reservedUsd))

@@ -32,7 +32,7 @@ export function concludePass({ flags }: Invocation, { pass, code }: { pass: Pass
   if (pass.summary) printJson(pass.summary)
   else if (pass.problems?.length) throw new UserError(pass.problems.join('\n'))
   else if (pass.files.length === 0) throw new UserError(NO_EVAL_FILES)
-  else printJson({ estimates: pass.estimates })
+  else printJson({ estimates: pass.estimates, confirming: pass.confirming })
   return code
 }
 

@@ -13,7 +13,7 @@ import { runVitest, type VitestRun } from './run-vitest.js'
 /** The options that make a run what it is. Limits, such as the cost cap, belong to one sitting. */
 export const PLANNING = ['models', 'prompts', 'cases', 'trials', 'seed', 'stopEarly'] as const
 /** These carry over too, unless they are set anew. */
-const JUDGING = ['margin', 'noJudge', 'judgeModel', 'baselineRef', 'acceptBaseline'] as const
+const JUDGING = ['margin', 'noJudge', 'judgeModel', 'baselineRef', 'acceptBaseline', 'noConfirm'] as const
 
 /** Runs the evals of stored runs again, as the first of them was invoked. Throws the reason if it must refuse. */
 export async function rerun(job: Job, invocation: Invocation, more: CliOptions = {}): ReturnType<typeof runVitest> {

@@ -20,18 +20,40 @@ const baselineCell = z.object({
   settings: z.string(),
   /** Recorded under MODELS, so a run on the eval's own models does not miss it. */
   optional: z.boolean().optional(),
+  /** The key of its template, where that is not the prompt's name. `null` when none was kept. */
+  template: z.string().nullable().optional(),
+  /** At list price. */
+  costPerTrialUsd: z.number().min(0).optional(),
   weights: z.record(z.string(), z.number().min(0)),
   cases: z.array(baselineCase),
 })
 
+const dollars = z.number().min(0)
+
+/** What it takes to ask a model again, less its key. */
+const baselineModel = z.object({
+  id: z.string(),
+  endpoint: z.string(),
+  settings: z.record(z.string(), z.unknown()),
+  /** A fingerprint of the headers and query that choose what answers. */
+  routing: z.string().optional(),
+  price: z
+    .object({ input: dollars, output: dollars, cachedInput: dollars.optional(), cacheWrite: dollars.optional() })
+    .optional(),
+})
+
 export const baselineSchema = z.object({
-  formatVersion: z.literal(FORMAT_VERSIONS.baseline),
+  formatVersion: z.literal([1, FORMAT_VERSIONS.baseline]),
   eval: z.string(),
   /** The eval file, from the project's root. */
   file: z.string(),
+  /** Each as its lines, with partials written out. Format 1 has neither these nor the models. */
+  templates: z.record(z.string(), z.array(z.string())).optional(),
+  models: z.record(z.string(), baselineModel).optional(),
   cells: z.array(baselineCell),
 })
 
 export type Baseline = z.infer<typeof baselineSchema>
 export type BaselineCell = z.infer<typeof baselineCell>
 export type BaselineCase = z.infer<typeof baselineCase>
+export type BaselineModel = z.infer<typeof baselineModel>

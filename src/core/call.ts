@@ -29,6 +29,8 @@ export type CallResult =
 export interface Order {
   call: Call
   spec: ModelSpec
+  /** Also in a run that otherwise takes only stored replies. */
+  mayBuy?: boolean
   provider?: Provider
 }
 

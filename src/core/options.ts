@@ -34,6 +34,8 @@ export interface RunOptions {
   baselineRef?: string
   /** Lets the branch's own baseline decide, and still reports the drop from `baselineRef`. */
   acceptBaseline: boolean
+  /** Decides baselines on the planned trials, and buys no more. The plugin option is `confirm: false`. */
+  noConfirm?: boolean
   /** Further attempts after a server fault. Defaults to 7. */
   retries: number
   /** For one attempt at a request. Defaults to ten minutes. */
@@ -105,6 +107,7 @@ export const OPTIONS: Record<keyof RunOptions, Kind & { help: string; alias?: st
   maxCost: { ...dollars, help: 'Stop before spending more than this' },
   baselineRef: { ...word('ref'), help: 'Read baselines from this git ref' },
   acceptBaseline: { ...toggle, help: "Let the branch's own baseline decide" },
+  noConfirm: { ...toggle, help: 'Decide baselines on the planned trials, and buy no more' },
   retries: { ...whole(0), help: 'Further attempts after a server fault' },
   timeoutMs: { ...whole(1), help: 'Time-out for one attempt at a request' },
 }
@@ -137,7 +140,7 @@ export function resolveOptions(plugin: Partial<RunOptions>, overrides: Partial<R
   const checked = given.map(([name, value]) => {
     if (!Object.hasOwn(OPTIONS, name)) {
       throw new UserError(
-        `promptbench() has no option \`${name}\`. It has ${OPTION_NAMES.join(', ')}, alwaysRun, registry and test.`,
+        `promptbench() has no option \`${name}\`. It has ${OPTION_NAMES.join(', ')}, confirm, alwaysRun, registry and test.`,
       )
     }
     return [name, readOption(name as keyof RunOptions, String(value), `The plugin option \`${name}\``)]

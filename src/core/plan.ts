@@ -20,6 +20,8 @@ export interface PlannedModel {
   id: string
   endpoint: string
   settings: Record<string, unknown>
+  /** A fingerprint of the headers and query that choose what answers. */
+  routing?: string
   simulated: boolean
   /** Trials a case. A recording can have another number than the eval's other models. */
   trials: number
@@ -76,6 +78,8 @@ export interface EvalPlan {
   stopEarly?: true
   /** Whether single cases that collapse against the baseline block, or only warn. */
   onCollapse: 'block' | 'warn'
+  /** The eval's own option, if it set one. */
+  confirm?: boolean
   /** The user's own code makes the replies, so equal requests do not show that a cell is unchanged. */
   runsCode: boolean
   /** MODELS replaced the eval's own, so a baseline's other models are not missing. */

@@ -5,7 +5,7 @@ import type { Completion } from './messages.js'
 import type { ModelSpec } from './model.js'
 import type { RunOptions } from './options.js'
 import type { EvalPlan } from './plan.js'
-import type { Decision, JournalRecord } from './records.js'
+import type { BaselineChoice, Decision, JournalRecord } from './records.js'
 import type { Round } from './round.js'
 import type { EvalData } from './run-data.js'
 
@@ -82,6 +82,9 @@ export interface HostApi {
   defineModel(model: number, spec: ModelSpec): void
   prepare(plan: EvalPlan, models: number[]): Promise<Preparation>
   estimate(name: string, model: number, calls: PlannedCall[]): Promise<void>
+  baselineOf(name: string): BaselineChoice | null
+  /** The most that a gate could buy is each of these calls, so many times. */
+  estimateConfirming(name: string, model: number, calls: PlannedCall[], times: number): Promise<void>
   /** Gives the records of what the eval starts from: its baseline and its labels. */
   begin(plan: EvalPlan): JournalRecord[]
   /** `local` is the number under which the worker will make the attempts itself. */

@@ -111,7 +111,7 @@ export interface ReplyFacts {
 }
 
 /** A finished trial. A planned trial without one has not run. Of several for one trial, the last counts. */
-export type TrialRecord = TrialId & { type: 'trial' } & (
+export type TrialRecord = TrialId & { type: 'trial'; /** Of an extra round. */ isExtra?: true } & (
     | { state: 'graded'; reply: ReplyFacts; /** Without those that `when` leaves out. */ criteria: CriterionResult[] }
     | { state: 'error'; reason: string; /** Tools' results that no answered request holds. */ unsent?: Message[] }
   )
@@ -161,6 +161,12 @@ export interface BaselineChoice {
   source: string
   /** Under ACCEPT_BASELINE or `-u`: a drop from `baseline` is reported, but `accepted` decides. */
   accepted?: Baseline
+  /** This eval's part of the project's false alarms. A run without it had 0.05 for each eval. */
+  level?: number
+  /** The gate may ask for more trials. */
+  confirms?: true
+  /** Follows "since". */
+  whyNoConfirm?: string
 }
 
 /** One line of `trials.jsonl`. */
@@ -190,4 +196,4 @@ export type JournalRecord =
   /** Fails the run apart from any trial, such as an eval file that does not load. */
   | { type: 'problem'; message: string }
   /** Why the run ended early: the cost cap, Ctrl-C, a full disk. */
-  | { type: 'stop'; message: string }
+  | { type: 'stop'; message: string; isCap?: true }

@@ -13,6 +13,8 @@ export interface Batch extends CellId {
   cases?: string[]
   /** From the first up to the second, counted from 0. A cell's later batches go on where its earlier ones ended. */
   trials: [from: number, to: number]
+  /** Set on the gate's extra trials. To `confirm` is to ask the baseline's side too. */
+  stage?: 'screen' | 'confirm' | 'extend'
 }
 
 /** A point at which a race compares its cells, and how sure it must be there. */
@@ -37,6 +39,8 @@ export interface Round {
   /** In a race: the look that follows this round, or at which the race ended, and the cells that left at the one before. */
   look?: Look
   dropped?: CellId[]
+  /** The gate's: it follows the rounds that make the cells' scores, and its trials are in none of them. */
+  isExtra?: true
   /** The strategy needs nothing more. A trial that no round asked for is then not a missing one. */
   isLast: boolean
 }

@@ -32,6 +32,9 @@ export interface EvalData {
   trials: Map<string, TrialRecord>
   /** By `trialKey`: the two ends of each reply that did not get full marks, for the digest's examples. */
   excerpts: Map<string, string>
+  /** The gate's rounds and trials, of this sitting. */
+  extraRounds: RoundRecord[]
+  extra: Map<string, TrialRecord>
   pairs: Map<string, PairRecord>
   gates: GateRecord[]
   labels: Label[]
@@ -49,6 +52,8 @@ export interface RunData {
   problems: Set<string>
   unmeasured: Set<string>
   stopped: string | null
+  /** It was the cost cap that stopped it. */
+  isCapped?: boolean
 }
 
 export function emptyRun(id: string): RunData {
@@ -65,7 +70,7 @@ export function applyRecord(run: RunData, record: JournalRecord): void {
       run.problems.clear()
       run.unmeasured.clear()
       run.warnings.clear()
-      run.stopped = null
+      Object.assign(run, { stopped: null, isCapped: false })
       return
     case 'plan':
       run.evals.set(record.plan.name, planned(record.plan, run.evals.get(record.plan.name)))
@@ -77,7 +82,7 @@ export function applyRecord(run: RunData, record: JournalRecord): void {
       run.unmeasured.add(record.message)
       return
     case 'stop':
-      run.stopped ??= record.message
+      if (run.stopped === null) Object.assign(run, { stopped: record.message, isCapped: record.isCap })
       return
     case 'warning':
       ;((record.eval !== undefined && run.evals.get(record.eval)) || run).warnings.add(record.message)
@@ -90,6 +95,13 @@ export function applyRecord(run: RunData, record: JournalRecord): void {
   }
   const data = run.evals.get(record.eval)
   if (!data) return
+  if (record.type === 'round' && record.isExtra) return void data.extraRounds.push(record)
+  if (record.type === 'trial' && record.isExtra) {
+    // The old side's good replies are shown too, so every excerpt stays.
+    if (record.state === 'graded' && record.reply.text !== undefined)
+      data.excerpts.set(trialKey(record), endsOf(record.reply.text, LONGEST_EXCERPT))
+    return void data.extra.set(trialKey(record), withoutText(record))
+  }
   if (['trial', 'labels', 'round'].includes(record.type)) data.revision = (data.revision ?? 0) + 1
 
   switch (record.type) {
@@ -145,6 +157,8 @@ function planned(plan: EvalPlan, before: EvalData | undefined): EvalData {
     ...before,
     plan,
     rounds: [],
+    extraRounds: [],
+    extra: new Map(),
     isUnpaid: false,
     gates: [],
     warnings: new Set(),

@@ -1,17 +1,14 @@
-import type { PlannedCall } from '../core/call.js'
-import { sumOf } from '../core/collections.js'
 import type { TrialId } from '../core/records.js'
 import type { RoundRecord } from '../core/round.js'
-import { applyRecord, emptyRun } from '../core/run-data.js'
+import { applyRecord, emptyRun, type EvalData } from '../core/run-data.js'
 import { activePairs } from './judges/pair-judging.js'
 import { Panel } from './judges/panel.js'
 import type { Experiment } from './load/load-eval.js'
-import type { BoundModel } from './models/models.js'
+import type { OldSides } from './old-sides.js'
 import type { Ports } from './ports.js'
-import { assignmentsByCase, RoundRunner } from './round-runner.js'
+import { RoundRunner } from './round-runner.js'
 import type { Strategy } from './strategies/strategy.js'
 import { FieldProbe } from './trial/field-probe.js'
-import { sampleKey } from './trial/keys.js'
 import type { FinishedTrial } from './trial/run-trial.js'
 
 /** Hears of each trial as it ends. `finished` is missing if the run stopped first. */
@@ -19,7 +16,7 @@ export type TrialListener = (id: TrialId, finished: FinishedTrial | undefined) =
 
 /**
  * Runs an eval: asks its strategy for some trials, runs them, and shows it the scores, until it needs no more. A run
- * that is stopped ends after the round in which that happened.
+ * that is stopped ends after the round in which that happened. The gate's own strategy follows, if a baseline has one.
  */
 export async function runEval(
   experiment: Experiment,
@@ -52,40 +49,32 @@ export async function runEval(
     },
     pairs,
   )
-  for (;;) {
-    const { prompts, ...round } = strategy(seen.evals.get(plan.name)!)
-    const added = prompts?.map(({ name, source }) => experiment.prompts.add(name, source))
-    const record: RoundRecord = { type: 'round', eval: plan.name, ...round, prompts: added }
-    ports.record(record)
-    applyRecord(seen, record)
-    let isWhole = true
-    await runner.run(round.batches, (id, finished) => {
-      isWhole &&= finished !== undefined
-      // Nothing looks at the last round's scores here, and it may be the largest.
-      if (finished && !round.isLast) applyRecord(seen, finished.record)
-      listener?.(id, finished)
-    })
-    if (round.isLast || !isWhole) return
-  }
-}
+  const soFar = (): EvalData => seen.evals.get(plan.name)!
+  const { baseline } = soFar()
 
-/** The calls of a strategy's first round for each model, with no request. What the user's code asks is not known. */
-export function foreseeCalls(experiment: Experiment, strategy: Strategy): Map<BoundModel, PlannedCall[]> {
-  const { plan, prompts, models } = experiment
-  const seen = emptyRun('')
-  applyRecord(seen, { type: 'plan', plan })
-  const round = strategy(seen.evals.get(plan.name)!)
-  for (const { name, source } of round.prompts ?? []) prompts.add(name, source)
-  const batches = round.batches.filter(({ prompt }) => !prompts.runOf(prompt))
-  const callsOf = (model: BoundModel): PlannedCall[] =>
-    [...assignmentsByCase(experiment, batches, model)]
-      .flat()
-      .flatMap(({ prompt, testCase, rendering, trials: [from, to] }) => {
-        const characters = sumOf(rendering.request.messages, ({ content }) => content.length)
-        return Array.from({ length: to - from }, (_, step) => {
-          const id = { eval: plan.name, prompt, model: model.spec.name, case: testCase.id, trial: from + step }
-          return { key: sampleKey(model, rendering.hash, [id.trial, rendering.occurrence, 0], id), characters }
-        })
-      })
-  return new Map(models.own.map((model) => [model, callsOf(model)] as const).filter(([, calls]) => calls.length > 0))
+  /** Says whether it came to its end. */
+  const follow = async (next: Strategy, oldSides?: OldSides): Promise<boolean> => {
+    for (;;) {
+      const { prompts, ...round } = next(soFar())
+      if (round.isExtra && round.isLast) return true
+      const added = prompts?.map(({ name, source }) => experiment.prompts.add(name, source))
+      const record: RoundRecord = { type: 'round', eval: plan.name, ...round, prompts: added }
+      ports.record(record)
+      applyRecord(seen, record)
+      let isWhole = true
+      const hear: TrialListener = (id, finished) => {
+        isWhole &&= finished !== undefined
+        // Unless the gate follows, nothing looks at the last round's scores here, and it may be the largest.
+        if (finished && (!round.isLast || baseline?.confirms)) applyRecord(seen, finished.record)
+        if (!round.isExtra) listener?.(id, finished)
+      }
+      await runner.run(round.batches, hear, oldSides)
+      if (round.isLast || !isWhole) return isWhole
+    }
+  }
+
+  if (!(await follow(strategy)) || !baseline?.confirms) return
+  const [{ confirm }, { OldSides }] = await Promise.all([import('./strategies/confirm.js'), import('./old-sides.js')])
+  const oldSides = new OldSides(experiment, baseline.accepted ?? baseline.baseline)
+  await follow(confirm(oldSides), oldSides)
 }

@@ -4,6 +4,7 @@ import { type ActivePair, type Entry, judgePairs } from './judges/pair-judging.j
 import type { DeclaredCriterion } from './load/declared.js'
 import type { Experiment } from './load/load-eval.js'
 import type { BoundModel } from './models/models.js'
+import type { OldSides } from './old-sides.js'
 import { TrialCalls } from './trial/calls.js'
 import { type Assignment, runTrial, type TrialServices } from './trial/run-trial.js'
 
@@ -47,19 +48,27 @@ export class RoundRunner {
   }
 
   /** Each model has its own window, so that a slow one does not hold back the others. */
-  async run(batches: readonly Batch[], listener: TrialListener): Promise<void> {
-    await Promise.all(this.experiment.models.own.map((model) => this.runModel(batches, model, listener)))
+  async run(batches: readonly Batch[], listener: TrialListener, oldSides?: OldSides): Promise<void> {
+    await Promise.all(this.experiment.models.own.map((model) => this.runModel(batches, model, listener, oldSides)))
   }
 
-  private async runModel(batches: readonly Batch[], model: BoundModel, listener: TrialListener): Promise<void> {
-    const { experiment, services, pairs } = this
+  private async runModel(
+    batches: readonly Batch[],
+    model: BoundModel,
+    listener: TrialListener,
+    oldSides: OldSides | undefined,
+  ): Promise<void> {
+    const { experiment, services } = this
+    const pairs = oldSides ? [] : this.pairs
     // Twice the concurrency, so that requests are waiting while replies are graded.
     const window = new Window(Math.max(2 * experiment.models.settings.options.concurrency, 32))
     const open = new Set<Promise<unknown>>()
-    for (const assignments of assignmentsByCase(experiment, batches, model)) {
+    for (const own of assignmentsByCase(experiment, batches, model)) {
+      const assignments = own.flatMap((one) => (one.stage === 'confirm' ? oldSides!.beside(one) : one))
       for (const assignment of assignments) this.journalRendering(assignment)
+      const start = Math.min(...assignments.map(({ trials }) => trials[0]))
       const end = Math.max(...assignments.map(({ trials }) => trials[1]))
-      for (let trial = 0; trial < end; trial++) {
+      for (let trial = start; trial < end; trial++) {
         const due = assignments.filter(({ trials: [from, to] }) => from <= trial && trial < to)
         await window.room()
         const entries = due.map((assignment) => this.runOne(assignment, trial, listener))
@@ -84,11 +93,12 @@ export class RoundRunner {
   private async runOne(assignment: Assignment, trial: number, listener: TrialListener): Promise<Entry> {
     const { ports } = this.services
     const { name, seed } = this.experiment.plan
-    const { prompt, model, testCase, rendering } = assignment
-    const id = { eval: name, prompt, model: model.spec.name, case: testCase.id, trial }
+    const { prompt, cell, testCase, rendering, stage } = assignment
+    const id = { eval: name, prompt, model: cell, case: testCase.id, trial }
     const calls = new TrialCalls(ports, id, testCase, rendering, seed)
     const criteria = this.criteria.flatMap(({ criterion, skipped }) => (skipped.has(testCase.id) ? [] : criterion))
     const finished = await runTrial(this.services, assignment, calls, criteria)
+    if (finished && stage) finished.record.isExtra = true
     if (finished) ports.record(finished.record)
     listener(id, finished)
     return { calls, reply: finished?.reply }
@@ -121,8 +131,10 @@ export function* assignmentsByCase(
   for (const testCase of cases) {
     const due = own.filter(({ ids }) => ids?.has(testCase.id) ?? true)
     if (due.length === 0) continue
-    yield due.map(({ prompt, trials }) => ({
+    yield due.map(({ prompt, trials, stage }) => ({
       prompt,
+      stage,
+      cell: model.spec.name,
       model,
       testCase,
       trials,

@@ -3,16 +3,8 @@ import { join, relative } from 'node:path'
 import { listed } from '../analysis/wording.js'
 import type { DeclaredEval } from '../core/protocol.js'
 import { slash } from '../core/values.js'
-import { baselinePath, findBaselines, type FoundBaseline } from '../store/baselines.js'
+import { baselinePath, type FoundBaseline } from '../store/baselines.js'
 import { Session } from './session.js'
-
-/** The eval files of a project, as its test runner sees them. Paths are absolute. */
-export interface EvalFiles {
-  /** Whether a file at this path would be one. */
-  matches(path: string): boolean
-  /** Those that did not load, so that their evals are not known. */
-  broken: string[]
-}
 
 export interface Unguarded {
   /** Baselines that have lost their eval, which fails anywhere. */
@@ -21,21 +13,20 @@ export interface Unguarded {
   unmeasured: string[]
 }
 
-/** A pass is earned: whatever can fail the project must have been run, or else be named. */
-export async function findUnguarded(session: Session, files: EvalFiles): Promise<Unguarded> {
+/** A pass is earned: whatever can fail the project must have been run, or else be named. `broken` are the files that did not load. */
+export async function findUnguarded(session: Session, broken: readonly string[]): Promise<Unguarded> {
   const { settings, pass, declared, job } = session
   const { root, options, mayPay } = settings
   const fromRoot = (path: string): string => slash(relative(root, path))
   const isStudy = job.ab !== undefined || pass.plans.some((plan) => plan.isStudy)
   if (isStudy || options.dryRun || (!mayPay && !pass.run)) return { problems: [], unmeasured: [] }
 
-  const ref = options.acceptBaseline ? undefined : options.baselineRef
-  const baselines = (await findBaselines(root, ref)).filter(({ file }) => files.matches(join(root, file)))
+  const baselines = await session.baselines()
   const baselineOf = ({ name, path }: DeclaredEval): FoundBaseline | undefined =>
     baselines.find((one) => join(root, one.path) === baselinePath(root, { name, file: fromRoot(path) }))
   const claimed = new Set(declared.map(baselineOf))
   const isKnown = (path: string): boolean =>
-    !files.broken.includes(path) &&
+    !broken.includes(path) &&
     (pass.files.includes(path) || declared.some((one) => one.path === path) || (mayPay && !existsSync(path)))
   const unclaimed = baselines.filter((one) => !claimed.has(one))
   const lost = unclaimed.filter(({ file }) => isKnown(slash(join(root, file))))
@@ -54,11 +45,11 @@ export async function findUnguarded(session: Session, files: EvalFiles): Promise
     return `The eval "${one.name}" did not run (${why}), so this is undecided: ${listed(guards)}.`
   })
   const unloaded = [
-    ...files.broken
+    ...broken
       .filter((path) => !pass.files.includes(path))
       .map((path) => `${fromRoot(path)} was left out and does not load, so its gates are undecided.`),
     ...unclaimed
-      .filter((one) => !lost.includes(one) && !files.broken.includes(slash(join(root, one.file))))
+      .filter((one) => !lost.includes(one) && !broken.includes(slash(join(root, one.file))))
       .map(({ source, file }) => `${file} did not run, so its baseline ${source} is undecided.`),
   ]
   return { problems, unmeasured: [...leftOut, ...unloaded] }

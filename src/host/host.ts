@@ -17,7 +17,7 @@ import type { Conclusion, DeclaredEval, HostApi, Preparation, Settings, WorkerAp
 import type { BaselineChoice, JournalRecord, Label } from '../core/records.js'
 import { cacheDir } from '../store/folders.js'
 import { labelsFile, readLabels } from '../store/labels.js'
-import { chooseBaseline, updateBaseline } from './baseline-steps.js'
+import { type Baselines, chooseBaseline, updateBaseline } from './baseline-steps.js'
 import { mismatches } from './job.js'
 import type { Session } from './session.js'
 
@@ -41,7 +41,7 @@ export interface WorkerLine extends Omit<WorkerApi, 'isUntouched'> {
 /** Serves one worker thread from the main process. */
 export class Host implements HostApi {
   private readonly models = new Map<number, ModelSpec>()
-  private readonly prepared = new Map<string, { baseline: BaselineChoice | null; labels: Label[] }>()
+  private readonly prepared = new Map<string, Baselines & { labels: Label[]; specs: ModelSpec[] }>()
 
   constructor(
     private readonly session: Session,
@@ -87,7 +87,7 @@ export class Host implements HostApi {
   async prepare(plan: EvalPlan, models: number[]): Promise<Preparation> {
     const { settings, job, isUpdating } = this.session
     const faults: string[] = []
-    let baseline: BaselineChoice | null = null
+    let baselines: Baselines = { choice: null }
     let labels: Label[] = []
     this.depends(join(settings.root, plan.file), [join(settings.root, labelsFile(plan))])
     try {
@@ -96,19 +96,20 @@ export class Host implements HostApi {
       if (!changes && job.kind === 'merge') faults.push(`No shard ran the eval "${plan.name}".`)
       faults.push(...(changes ?? []))
       labels = await readLabels(settings.root, plan)
-      if (!plan.isStudy) baseline = await chooseBaseline(settings, plan, isUpdating)
+      if (!plan.isStudy) baselines = await chooseBaseline(this.session, plan)
     } catch (error) {
       faults.push(messageOf(error))
     }
-    for (const spec of models.map((model) => this.specOf(model))) {
+    const specs = models.map((model) => this.specOf(model))
+    for (const spec of specs) {
       if (settings.options.maxCost !== undefined && spec.kind === 'real' && !(await tariffOf(spec)))
         faults.push(unpricedUnderCap(spec))
     }
     if (faults.length === 0) this.session.pass.plans.push(plan)
-    this.prepared.set(plan.name, { baseline, labels })
+    this.prepared.set(plan.name, { ...baselines, labels, specs })
     const mayBuy = job.kind === 'run' || job.kind === 'resume'
     const storedRounds = mayBuy ? undefined : (this.session.stored()?.runs[0]?.evals.get(plan.name)?.rounds ?? [])
-    return { faults, skip: false, hasBaseline: baseline !== null, isUpdating, storedRounds }
+    return { faults, skip: false, hasBaseline: baselines.choice !== null, isUpdating, storedRounds }
   }
 
   async estimate(name: string, model: number, calls: PlannedCall[]): Promise<void> {
@@ -117,13 +118,29 @@ export class Host implements HostApi {
     this.session.pass.estimates.push(await estimate(name, this.specOf(model), calls, cache))
   }
 
+  baselineOf(name: string): BaselineChoice | null {
+    return this.prepared.get(name)?.choice ?? null
+  }
+
+  async estimateConfirming(name: string, model: number, calls: PlannedCall[], times: number): Promise<void> {
+    const once = await estimate(name, this.specOf(model), calls, undefined)
+    const { requests, inputTokens, outputTokens, costUsd } = once
+    ;(this.session.pass.confirming ??= []).push({
+      ...once,
+      requests: times * requests,
+      inputTokens: times * inputTokens,
+      outputTokens: times * outputTokens,
+      costUsd: costUsd === null ? null : times * costUsd,
+    })
+  }
+
   begin(plan: EvalPlan): JournalRecord[] {
     const { name } = plan
     const prepared = this.prepared.get(name)
     if (!prepared) throw new Error(`The eval "${name}" was not prepared.`)
     const run = this.session.openRun()
     run.begin(plan)
-    const records: JournalRecord[] = [{ type: 'baseline', eval: name, choice: prepared.baseline }]
+    const records: JournalRecord[] = [{ type: 'baseline', eval: name, choice: prepared.choice }]
     // An empty list also replaces the labels that a resumed run had.
     if (prepared.labels.length > 0 || run.data.evals.get(name)?.labels.length)
       records.push({ type: 'labels', eval: name, labels: prepared.labels })
@@ -134,9 +151,12 @@ export class Host implements HostApi {
   async call(model: number, call: Call, local?: number): Promise<CallResult> {
     this.worker.onCall()
     const provider = local === undefined ? undefined : this.providerInWorker(local)
-    return (
-      (await this.session.pass.run?.broker.call({ call, spec: this.specOf(model), provider })) ?? { state: 'not-run' }
-    )
+    const {
+      pass: { run },
+      job,
+    } = this.session
+    const mayBuy = job.confirms && Boolean(run?.data.evals.get(call.trial.eval)?.extraRounds.length)
+    return (await run?.broker.call({ call, spec: this.specOf(model), provider, mayBuy })) ?? { state: 'not-run' }
   }
 
   discard(key: string): void {
@@ -152,8 +172,12 @@ export class Host implements HostApi {
     const { run } = this.session.pass
     const data = run?.data.evals.get(name)
     if (!run || !data) throw new Error(`The eval "${name}" has not begun.`)
+    const { own: earlier, specs = [] } = this.prepared.get(name) ?? {}
+    const prices = new Map(specs.map((spec) => [spec.name, spec.price]))
     const written =
-      this.session.isUpdating && !data.plan.isStudy ? updateBaseline(run, this.session.settings, data) : undefined
+      this.session.isUpdating && !data.plan.isStudy
+        ? updateBaseline(run, this.session.settings, data, { earlier, prices })
+        : undefined
     if (written) this.hint(written)
     return {
       checks: checksOf(run.analyze(data)),

@@ -17,6 +17,8 @@ export interface Job {
   runs: string[]
   /** The command prints the result itself. */
   quiet?: boolean
+  /** A merge buys the trials that its gates ask for. */
+  confirms?: boolean
   ab?: AbRequest
 }
 

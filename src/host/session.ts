@@ -1,13 +1,14 @@
-import { basename, relative, resolve } from 'node:path'
+import { basename, join, relative, resolve } from 'node:path'
 import type { Summary } from '../analysis/summary.js'
 import { Budget } from '../broker/budget.js'
 import type { Estimate } from '../broker/estimate.js'
 import { FORMAT_VERSIONS } from '../core/format.js'
-import { isCi, overridesFrom, resolveOptions, type RunOptions } from '../core/options.js'
+import { isCi, overridesFrom, readOption, resolveOptions, type RunOptions } from '../core/options.js'
 import type { EvalPlan } from '../core/plan.js'
 import type { DeclaredEval, Settings } from '../core/protocol.js'
 import { Secrets } from '../core/secrets.js'
 import { slash } from '../core/values.js'
+import { findBaselines, type FoundBaseline } from '../store/baselines.js'
 import type { Manifest } from '../store/manifest.js'
 import { versionsInUse } from '../store/provenance.js'
 import { StoredReplies } from '../store/stored-replies.js'
@@ -25,6 +26,10 @@ export interface Pass {
   /** Of the evals that passed every check. */
   plans: EvalPlan[]
   estimates: Estimate[]
+  /** The most that each gate could buy beyond those. */
+  confirming?: Estimate[]
+  /** Looked for once a pass. */
+  baselines?: Promise<FoundBaseline[]>
   hints: Set<string>
   /** Unset until an eval has applied the filters. */
   matched?: Set<string>
@@ -40,6 +45,9 @@ const BLOCK_TIMEOUT_MS = 30_000
 /** The program that runs the eval files, as far as a session needs to know it. */
 export interface Driver extends Pick<Settings, 'root' | 'mayPay' | 'shard' | 'isUi'> {
   version: string
+  isWatching?: boolean
+  /** Whether a file at this absolute path would be an eval file. Without it, any would. */
+  isEvalFile?(path: string): boolean
   /** Vitest's `testTimeout`, where 0 is none. */
   testTimeoutMs?: number
   configFile: string | undefined
@@ -64,14 +72,19 @@ export class Session {
 
   constructor(
     readonly driver: Driver,
-    { registry = 'evals/models.yaml', ...given }: Partial<RunOptions> & { registry?: string },
+    {
+      registry = 'evals/models.yaml',
+      confirm,
+      ...given
+    }: Partial<RunOptions> & { registry?: string; confirm?: boolean },
     variables: NodeJS.ProcessEnv,
   ) {
     const { root, mayPay, shard, isUi, testTimeoutMs = BLOCK_TIMEOUT_MS } = driver
     this.dotenv = readDotenv(root)
     const env = { ...this.dotenv, ...variables }
     const overrides = overridesFrom(env)
-    const options = resolveOptions(given, overrides)
+    const isConfirming = readOption('noConfirm', String(confirm ?? true), 'The plugin option `confirm`')
+    const options = resolveOptions(isConfirming ? given : { ...given, noConfirm: true }, overrides)
     this.settings = {
       root,
       registry: resolve(root, registry),
@@ -90,6 +103,14 @@ export class Session {
 
   get isUpdating(): boolean {
     return this.settings.mayPay && this.driver.isUpdating()
+  }
+
+  /** Those that guard the project, in the working tree and at the ref that decides. */
+  baselines(): Promise<FoundBaseline[]> {
+    const { root, options } = this.settings
+    return (this.pass.baselines ??= findBaselines(root, options.acceptBaseline ? undefined : options.baselineRef).then(
+      (all) => all.filter(({ file }) => this.driver.isEvalFile?.(join(root, file)) ?? true),
+    ))
   }
 
   stored(): StoredReplies | undefined {

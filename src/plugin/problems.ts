@@ -1,11 +1,8 @@
-import { join, relative } from 'node:path'
 import type { SerializedError, TestCase, TestModule } from 'vitest/node'
 import { groupBy, sortedUnique } from '../core/collections.js'
 import { messageOf } from '../core/errors.js'
 import { variableOf } from '../core/options.js'
-import { slash } from '../core/values.js'
-import { type EvalFiles, findUnguarded, type Unguarded } from '../host/guards.js'
-import { findBaselines } from '../store/baselines.js'
+import { findUnguarded, type Unguarded } from '../host/guards.js'
 import { failsToLoad } from './preview.js'
 import { PROJECT } from './project.js'
 import { VitestSession } from './session.js'
@@ -26,7 +23,7 @@ export async function problemsOf(
     ...unmergedEvals(session),
     ...twinsInDryRun(session),
   ]
-  const { problems, unmeasured } = await findUnguarded(session, evalFilesOf(session, own)).catch((error: unknown) => ({
+  const { problems, unmeasured } = await findUnguarded(session, brokenFiles(session, own)).catch((error: unknown) => ({
     problems: [messageOf(error)],
     unmeasured: [],
   }))
@@ -40,24 +37,16 @@ export async function whyNotMerged(session: VitestSession, modules: readonly Tes
     .flatMap((module) => [...module.children.allSuites()])
     .flatMap((suite) => suite.meta().promptbenchEval ?? [])
   if (!evals.some(({ isShard }) => isShard)) return []
-  const { root, options } = session.settings
-  if (!evals.some(({ isGuarded }) => isGuarded) && (await findBaselines(root, options.baselineRef)).length === 0)
-    return []
+  if (!evals.some(({ isGuarded }) => isGuarded) && (await session.baselines()).length === 0) return []
   return [
     "Merging Vitest's reports decides no gate and no baseline. Give each shard's .promptbench folder to `promptbench merge`, and keep the evals out of these reports with --project '!evals'.",
   ]
 }
 
-function evalFilesOf({ project, broken, pass }: VitestSession, modules: readonly TestModule[]): EvalFiles {
-  const { root, dir } = project.config
+function brokenFiles({ broken, pass }: VitestSession, modules: readonly TestModule[]): string[] {
   // A worker that died has reported nothing of its file.
   const loaded = modules.filter((module) => !failsToLoad(module) && !['queued', 'pending'].includes(module.state()))
-  return {
-    // `--dir` narrows a run like any other filter, and takes no baseline out of the project.
-    matches: (path) =>
-      [path, join(dir || root, relative(root, path))].some((one) => project.matchesTestGlob(slash(one))),
-    broken: [...broken, ...pass.files.filter((file) => !loaded.some(({ moduleId }) => moduleId === file))],
-  }
+  return [...broken, ...pass.files.filter((file) => !loaded.some(({ moduleId }) => moduleId === file))]
 }
 
 /** Vitest says only that a worker "emitted error", and keeps what happened as the cause. */

@@ -1,6 +1,7 @@
 import { renderProgress, type Tally } from '../../reporters/terminal/progress.js'
 import { terminalStyle } from '../../reporters/terminal/style.js'
 import { addSpending } from '../analysis/analyze.js'
+import { beingConfirmed } from '../analysis/regression/progress.js'
 import { countBatched, dueBatches } from '../core/round.js'
 import type { RunData } from '../core/run-data.js'
 import type { LiveLine } from './default-reporter.js'
@@ -42,7 +43,14 @@ function tally(run: RunData): Tally {
   const { spentUsd } = addSpending(
     [...run.evals.values()].flatMap(({ spending }) => [spending.candidate, spending.judge]),
   )
-  const sum: Tally = { planned: 0, done: 0, cached: 0, erred: 0, spentUsd }
+  const sum: Tally = {
+    planned: 0,
+    done: 0,
+    cached: 0,
+    erred: 0,
+    spentUsd,
+    confirming: [...run.evals.values()].flatMap(beingConfirmed),
+  }
   for (const data of run.evals.values()) {
     const { plan, trials } = data
     sum.planned += countBatched(plan, dueBatches(data))

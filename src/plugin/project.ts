@@ -8,7 +8,9 @@ import { POOL_NAME, SEATS } from './pool.js'
 
 export const PROJECT = 'evals'
 
-export interface PluginOptions extends Partial<RunOptions> {
+export interface PluginOptions extends Partial<Omit<RunOptions, 'noConfirm'>> {
+  /** Whether what looks worse than a baseline is asked again before it blocks. Defaults to true. */
+  confirm?: boolean
   /** Runs evals on real models, and lets `-u` write baselines, even when `--project evals` is not given. */
   alwaysRun?: boolean
   /** The model registry, from the project's root. Defaults to `evals/models.yaml`. */

@@ -83,7 +83,7 @@ export class EvalReporter implements Reporter {
     const report = run
       ? await this.finish(run, found)
       : [
-          pass.estimates.length > 0 ? renderEstimates(pass.estimates, settings.options.maxCost, terminalStyle()) : '',
+          pass.estimates.length > 0 ? renderEstimates(pass, settings.options.maxCost, terminalStyle()) : '',
           ...faults.map(plain),
         ]
     process.off('exit', this.onExit)

@@ -1,4 +1,6 @@
+import { join, relative } from 'node:path'
 import type { TestProject, Vitest } from 'vitest/node'
+import { slash } from '../core/values.js'
 import { type Driver, Session } from '../host/session.js'
 import { Dependencies } from './dependencies.js'
 import { isProjectNamed, type PluginOptions } from './project.js'
@@ -25,6 +27,12 @@ export class VitestSession extends Session {
       shard: shard ?? null,
       isUi: Boolean(ui),
       version: vitest.version,
+      isWatching: vitest.config.watch,
+      // `--dir` narrows a run like any other filter, and takes no baseline out of the project.
+      isEvalFile: (path) =>
+        [path, join(project.config.dir || root, relative(root, path))].some((one) =>
+          project.matchesTestGlob(slash(one)),
+        ),
       testTimeoutMs: project.config.testTimeout,
       configFile: vitest.vite.config.configFile,
       testNamePattern: () => vitest.getGlobalTestNamePattern(),

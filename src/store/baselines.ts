@@ -101,23 +101,39 @@ async function parse(stored: StoredFile): Promise<Baseline> {
   throw damaged(path.length > 0 ? `${path.join('.')}: ${message}` : message)
 }
 
-/** One line a case, so that a diff shows which cases moved. */
-function serialize({ formatVersion, eval: name, file, cells }: Baseline): string {
+/** A line for each case, model and line of a template, so that a diff shows what moved. */
+function serialize({ formatVersion, eval: name, file, templates = {}, models = {}, cells }: Baseline): string {
   const fields = (object: object, indent: string): string[] =>
     Object.entries(object)
       .filter(([, value]) => value !== undefined)
-      .map(([key, value]) => `${indent}"${key}": ${JSON.stringify(value)},`)
+      .map(([key, value]) => `${indent}${JSON.stringify(key)}: ${JSON.stringify(value)},`)
   const caseLine = ({ id, scores, hash, request, replies }: BaselineCase): string =>
     `        ${JSON.stringify({ id, scores, hash, request, replies })}`
-  const cellLines = ({ prompt, model, settings, optional, weights, cases }: BaselineCell): string =>
+  const cellLines = ({
+    prompt,
+    model,
+    settings,
+    optional,
+    template,
+    costPerTrialUsd,
+    weights,
+    cases,
+  }: BaselineCell): string =>
     [
       '    {',
-      ...fields({ prompt, model, settings, optional, weights }, '      '),
+      ...fields({ prompt, model, settings, optional, template, costPerTrialUsd, weights }, '      '),
       '      "cases": [',
       cases.map(caseLine).join(',\n'),
       '      ]',
       '    }',
     ].join('\n')
   const head = fields({ formatVersion, eval: name, file }, '  ')
-  return ['{', ...head, '  "cells": [', cells.map(cellLines).join(',\n'), '  ]', '}', ''].join('\n')
+  const modelLines = fields(models, '    ').join('\n').replace(/,$/, '')
+  const sides = [
+    `  "templates": ${JSON.stringify(templates, null, 2).replaceAll('\n', '\n  ')},`,
+    '  "models": {',
+    modelLines,
+    '  },',
+  ]
+  return ['{', ...head, ...sides, '  "cells": [', cells.map(cellLines).join(',\n'), '  ]', '}', ''].join('\n')
 }

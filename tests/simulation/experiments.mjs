@@ -55,7 +55,7 @@ export function blocks(product, setting) {
     }))
     const main = evalData(product, before, { sample: 'main', seed })
     const branch = evalData(product, after, { sample: 'branch', seed, onCollapse })
-    branch.baseline = { baseline: product.toBaseline(main, product.scoreEval(main)), source: 'baseline.json' }
+    branch.baseline = { baseline: product.toBaseline(main), source: 'baseline.json' }
     const results = product.judgeRegressions(branch, product.scoreEval(branch))
     // A real regression counts as caught only in the cell that has it.
     return (edit === EDITS.none ? results : results.slice(0, 1)).some(({ status }) => status === 'failed')

@@ -1,5 +1,6 @@
 // Prints the baseline gate's tables of docs/statistics.md. It reads the built package, so run `npm run build` first.
-import { judgeRegressions, toBaseline } from '../../dist/src/analysis/regression/regression.js'
+import { toBaseline } from '../../dist/src/analysis/regression/record.js'
+import { judgeRegressions } from '../../dist/src/analysis/regression/regression.js'
 import { scoreEval } from '../../dist/src/analysis/cells/scores.js'
 import { applyRecord, emptyRun } from '../../dist/src/core/run-data.js'
 import { blocks } from './experiments.mjs'

@@ -15,7 +15,7 @@ export type Eval = [name: string, config: object, body?: (helpers: any) => void,
 
 export function driverOf(
   root: string,
-  { update = false, mayPay = true, shard = null, testTimeoutMs }: any = {},
+  { update = false, mayPay = true, shard = null, testTimeoutMs, isWatching }: any = {},
 ): Driver {
   return {
     root,
@@ -24,6 +24,7 @@ export function driverOf(
     isUi: false,
     version: '4',
     testTimeoutMs,
+    isWatching,
     configFile: undefined,
     testNamePattern: () => undefined,
     isUpdating: () => update,
@@ -42,7 +43,10 @@ export async function runPass(session: Session, files: Map<string, Eval[]>) {
     const ownFaults = (await Promise.all(runs)).flat()
     await link.host.ask('sync')
     const { pass } = session
-    const { problems, unmeasured } = await findUnguarded(session, { matches: () => true, broken: [] })
+    const { problems, unmeasured } = await findUnguarded(session, []).catch(({ message }) => ({
+      problems: [message],
+      unmeasured: [],
+    }))
     const faults = [...ownFaults, ...problems, ...(pass.run ? [] : unmeasured)]
     pass.problems = faults
     const { summary, fails = false } = pass.run ? await finishRun(session, pass.run, faults, unmeasured) : {}

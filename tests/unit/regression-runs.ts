@@ -1,4 +1,5 @@
-import { judgeRegressions, toBaseline, type Regression } from '../../src/analysis/regression/regression.js'
+import { toBaseline } from '../../src/analysis/regression/record.js'
+import { judgeRegressions, type Regression } from '../../src/analysis/regression/regression.js'
 import { scoreEval } from '../../src/analysis/cells/scores.js'
 import { hash } from '../../src/core/hash.js'
 import type { Baseline } from '../../src/core/baseline.js'
@@ -79,9 +80,7 @@ function trialRecord(spec: RunSpec, plan: EvalPlan, id: TrialId): TrialRecord | 
 }
 
 export function baselineOf(spec: RunSpec = {}, earlier?: Baseline): Baseline {
-  const data = run(spec)
-  data.baseline = earlier ? { baseline: earlier, source: '' } : null
-  return toBaseline(data, scoreEval(data))
+  return toBaseline(run(spec), { earlier })
 }
 
 /** By default the run rewords the prompt `plain`, and has new replies. */

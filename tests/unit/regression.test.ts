@@ -25,7 +25,7 @@ describe('a changed cell', () => {
   test('passes with the drop that it could have missed', () => {
     const [result] = judge(perfect, {})
     expect(result).toMatchObject({ status: 'passed', kind: 'held', warnings: [] })
-    expect(result!.reason).toContain('A drop of less than 0.070 could have been missed; 10 trials a case')
+    expect(result!.reason).toContain('A drop of less than 0.067 could have been missed; 10 trials a case')
   })
 
   test('blocks with what fell, where, and what to do', () => {
@@ -128,7 +128,8 @@ describe('matching', () => {
       score: ({ row, criterion }) => Number(row < 18 && criterion === 'right'),
     })
     expect(result).toMatchObject({ status: 'passed', change: { cases: 18, after: 1 } })
-    expect(result!.reason).toMatch(/added.*c99.*edited.*c18.*removed.*c19.*Criteria added.*constructor/)
+    expect(result!.unguardedCases).toEqual(['c99', 'c18'])
+    expect(result!.reason).toMatch(/removed.*c19.*Criteria added.*constructor/)
   })
 
   test("needs 80% of the baseline's cases", () => {
@@ -139,9 +140,13 @@ describe('matching', () => {
     ])
   })
 
-  test('lets no rename escape', () => {
-    expect(outcomes(judge(perfect, { prompts: ['renamed'] }))).toEqual(['passed new', 'failed stale'])
-    expect(outcomes(judge(perfect, { models: ['renamed'] }))).toEqual(['passed new', 'failed stale'])
+  test('lets no cell escape whose successor is unclear', () => {
+    expect(outcomes(judge(perfect, { prompts: ['one', 'other'] }))).toEqual([
+      'passed new',
+      'passed new',
+      'failed stale',
+    ])
+    expect(outcomes(judge(perfect, { models: ['one', 'other'] }))).toEqual(['passed new', 'passed new', 'failed stale'])
     expect(judge(perfect, { criteria: { renamed: 1 } })[0]!.reason).toMatch(/stale.*"right"/)
   })
 
@@ -221,16 +226,21 @@ describe('an accepted baseline', () => {
     expect(result!.reason).not.toContain('-u')
   })
 
-  test('lets a rename through', () => {
-    const renamed = { prompts: ['renamed'] }
-    expect(outcomes(judge(perfect, renamed, { accepted: baselineOf(renamed) }))).toEqual(['passed new', 'passed stale'])
+  test('lets a lost cell through', () => {
+    const renamed = { prompts: ['one', 'other'] }
+    expect(outcomes(judge(perfect, renamed, { accepted: baselineOf(renamed) }))).toEqual([
+      'passed new',
+      'passed new',
+      'passed stale',
+    ])
   })
 
   test('still gates', () => {
     expect(judge(perfect, { score: breaks(9) }, { source, accepted: baselineOf(worse) })).toMatchObject([
       { status: 'failed', accepted: false },
     ])
-    expect(outcomes(judge(perfect, { prompts: ['renamed'] }, { accepted: perfect }))).toEqual([
+    expect(outcomes(judge(perfect, { prompts: ['one', 'other'] }, { accepted: perfect }))).toEqual([
+      'passed new',
       'passed new',
       'failed stale',
     ])

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { analyzeEval } from '../../src/analysis/analyze.js'
-import { judgeRegressions, toBaseline } from '../../src/analysis/regression/regression.js'
+import { toBaseline } from '../../src/analysis/regression/record.js'
+import { judgeRegressions } from '../../src/analysis/regression/regression.js'
 import { scoreEval } from '../../src/analysis/cells/scores.js'
 import { compare, interval } from '../../src/stats/index.js'
 import { applyRecord, emptyRun } from '../../src/core/run-data.js'

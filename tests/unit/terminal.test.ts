@@ -6,8 +6,7 @@ import { clip, widthOf } from '../../reporters/terminal/page.js'
 import { renderChanges, renderDetails, renderTerminal } from '../../reporters/terminal/terminal.js'
 import { analyzeRun } from '../../src/analysis/analyze.js'
 import { compareEvals } from '../../src/analysis/verdicts/compare-runs.js'
-import { toBaseline } from '../../src/analysis/regression/regression.js'
-import { scoreEval } from '../../src/analysis/cells/scores.js'
+import { toBaseline } from '../../src/analysis/regression/record.js'
 import { plain } from '../../src/core/plain-text.js'
 import { evalOf, recordsOf, runOf, type EvalSpec } from '../support/run-data.js'
 
@@ -51,7 +50,7 @@ describe('the report', () => {
   test('of 1,200 trials fits on a screen, with a baseline too', () => {
     const run = runOf(recordsOf(FULL))
     const data = run.evals.get('demo')!
-    data.baseline = { baseline: toBaseline(data, scoreEval(data)), source: 'demo.json' }
+    data.baseline = { baseline: toBaseline(data), source: 'demo.json' }
     const report = renderTerminal(analyzeRun(run), WIDE)
     expect(report).toContain('no regression found in 12 cells')
     expect(report.replace(/\n Where the score is lost[^]*?\n\n/, '\n').split('\n').length).toBeLessThanOrEqual(34)

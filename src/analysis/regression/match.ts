@@ -1,10 +1,12 @@
-import type { Matrix } from '../../stats/matrix.js'
-import type { BaselineCase, BaselineCell } from '../../core/baseline.js'
+import type { Baseline, BaselineCase, BaselineCell } from '../../core/baseline.js'
 import type { EvalPlan } from '../../core/plan.js'
-import { NO_REPLY, snapshot } from './snapshot.js'
-import type { CellScores, CriterionScore } from '../cells/scores.js'
+import { isSameCell } from '../../core/round.js'
+import type { Matrix } from '../../stats/matrix.js'
+import type { CellScores, CriterionScore, EvalScores } from '../cells/scores.js'
+import { type Kinship, pairCells, type Pairing } from './pairing.js'
+import { modelOf, NO_REPLY, sitsOut, snapshot } from './snapshot.js'
 
-interface MatchedCase {
+export interface MatchedCase {
   id: string
   before: BaselineCase
   after: BaselineCase
@@ -14,6 +16,10 @@ interface MatchedCase {
 
 /** What a cell and its baseline have in common, and where they part. */
 export interface Match {
+  cell: CellScores
+  stored: BaselineCell
+  current: BaselineCell
+  kinship: Kinship
   cases: MatchedCase[]
   /** The baseline's, for the compared criteria, so that a new weight cannot hide a drop. */
   weights: Map<string, number>
@@ -27,8 +33,40 @@ export interface Match {
   cached: boolean
 }
 
-export function matchCell(plan: EvalPlan, cell: CellScores, stored: BaselineCell): Match {
-  const current = snapshot(plan, cell)
+const known = new WeakMap<EvalScores, WeakMap<Baseline, Match[]>>()
+
+/** The run's cells beside the baseline's. The gate asks after each of its rounds, which change none of this. */
+export function matchBaseline(scores: EvalScores, baseline: Baseline): { matches: Match[]; lost: BaselineCell[] } {
+  const { plan, cells } = scores
+  const due = baseline.cells.filter((stored) => !sitsOut(plan, stored))
+  const kept = known.get(scores) ?? new WeakMap<Baseline, Match[]>()
+  const matches =
+    kept.get(baseline) ??
+    // What a filter left out has not been replaced.
+    pairCells(
+      due,
+      cells.map((cell) => snapshot(plan, cell)),
+      plan.filter === null,
+    ).map((pairing) =>
+      matchCell(
+        plan,
+        baseline,
+        cells.find((cell) => isSameCell(cell, pairing.after))!,
+        pairing,
+      ),
+    )
+  known.set(scores, kept.set(baseline, matches))
+  return { matches, lost: due.filter((stored) => !matches.some((match) => match.stored === stored)) }
+}
+
+function matchCell(
+  plan: EvalPlan,
+  baseline: Baseline,
+  cell: CellScores,
+  { before: stored, after: current, kinship }: Pairing,
+): Match {
+  const [was, now] = [modelOf(baseline, stored), plan.models.find(({ name }) => name === cell.model)]
+  const isSameModel = stored.settings === current.settings && (!was || was.routing === now?.routing)
   const [storedCases, currentCases] = [byId(stored), byId(current)]
   const common = current.cases.flatMap((after) => {
     const before = storedCases.get(after.id)
@@ -54,6 +92,10 @@ export function matchCell(plan: EvalPlan, cell: CellScores, stored: BaselineCell
   )
   const ids = [...currentCases.keys()]
   return {
+    cell,
+    stored,
+    current,
+    kinship,
     cases,
     weights,
     baselineCases: stored.cases.length,
@@ -68,7 +110,7 @@ export function matchCell(plan: EvalPlan, cell: CellScores, stored: BaselineCell
       reweighted: [...weights].filter(([name, weight]) => current.weights[name] !== weight).map(([name]) => name),
       unjudged,
     },
-    requestsChanged: plan.runsCode ? !sameReplies : stored.settings !== current.settings || cases.some(hasOtherRequest),
+    requestsChanged: plan.runsCode ? !sameReplies : !isSameModel || cases.some(hasOtherRequest),
     sameReplies,
     regraded: regraded.map((name) => ({ name, byChance: judged.includes(name) })),
     cached: cell.cases.every((row) => row.trials.every((trial) => trial.reply?.cached)),

@@ -1,25 +1,28 @@
 import type { Baseline } from '../../core/baseline.js'
-import type { Decision } from '../../core/records.js'
+import { caseTitles } from '../../core/case-titles.js'
+import type { BaselineChoice, Decision } from '../../core/records.js'
+import { type CellId, isSameCell } from '../../core/round.js'
 import type { EvalData } from '../../core/run-data.js'
 import { whyNoGate } from '../cells/completeness.js'
-import type { CellScores, EvalScores } from '../cells/scores.js'
-import { listed } from '../wording.js'
+import type { EvalScores } from '../cells/scores.js'
+import { listed, sentences } from '../wording.js'
 import { describeChange } from './change.js'
-import { type Match, matchCell } from './match.js'
-import { whyStale, whyUndecided } from './obstacles.js'
+import { type Confirmation, inquire, type Inquiry } from './confirmation.js'
+import { furtherTrials, totalOf } from './extra.js'
+import { type Match, matchBaseline, type MatchedCase } from './match.js'
+import { whyUncompared } from './obstacles.js'
+import { predecessorOf } from './pairing.js'
 import type { Regression } from './result.js'
-import { sitsOut } from './snapshot.js'
-import { type CellTest, pairedTotals, testCells } from './tests.js'
-import { wordAdvice, wordFinding, wordWarnings } from './wording.js'
+import { type CellTest, testCells } from './tests.js'
+import { whatFell, wordAdvice, wordFinding, wordUpgrade, wordWarnings } from './wording.js'
 
 export type { Change, Regression } from './result.js'
-export { toBaseline } from './snapshot.js'
-
-type CellName = Pick<Regression, 'prompt' | 'model'>
 
 /** A regression before it is known whether it is accepted. */
-interface Finding extends Pick<Regression, 'prompt' | 'model' | 'kind' | 'change' | 'warnings'> {
+interface Finding extends Omit<Regression, 'status' | 'reason' | 'brief' | 'accepted'> {
   text: string
+  /** What fell, for a cell that failed. */
+  detail?: string
 }
 
 const STATUS: Record<Regression['kind'], Decision> = {
@@ -32,114 +35,132 @@ const STATUS: Record<Regression['kind'], Decision> = {
   improved: 'passed',
   'not-measured': 'passed',
   new: 'passed',
+  unconfirmed: 'passed',
   undecided: 'undecided',
 }
 
 /** One for each cell, then one for each of the baseline's cells that the eval has lost. None without a baseline. */
 export function judgeRegressions(data: EvalData, scores: EvalScores): Regression[] {
   if (!data.baseline) return []
-  const { baseline, source, accepted } = data.baseline
-  const found = findAll(baseline, scores)
-  if (!accepted) return found.map((finding) => conclude(finding, source))
-
-  const deciding = findAll(accepted, scores)
-  const reported = found.map((finding) => {
-    const decider = deciding.find((other) => isSameCell(other, finding))
-    if (decider && (STATUS[decider.kind] !== 'passed' || finding.kind === 'undecided')) return conclude(decider)
-    return accept(finding)
-  })
-  const lost = deciding.filter((finding) => !found.some((other) => isSameCell(other, finding)))
-  return [...reported, ...lost.map((finding) => conclude(finding))]
+  const titles = caseTitles(data.plan.cases)
+  const titled = (text: string): string =>
+    text.replace(/\b[\da-f]{12}\b/g, (id) => (titles.has(id) ? `"${titles.get(id)}"` : id))
+  return judge(data, scores, data.baseline).map((one) => ({
+    ...one,
+    reason: titled(one.reason),
+    warnings: one.warnings.map(titled),
+    brief: { ...one.brief, finding: titled(one.brief.finding) },
+  }))
 }
 
-function conclude({ text, ...finding }: Finding, source = ''): Regression {
-  const reason = [text, ...wordAdvice(finding.kind, source), ...finding.warnings].join(' ')
-  return { ...finding, status: STATUS[finding.kind], accepted: false, reason }
+function judge(data: EvalData, scores: EvalScores, choice: BaselineChoice): Regression[] {
+  const { baseline, source, accepted, confirms, whyNoConfirm = 'the run did not confirm' } = choice
+  const deciding = findAll(data, scores, accepted ?? baseline, confirms ? undefined : whyNoConfirm)
+  if (!accepted) return deciding.map((finding) => conclude(finding, wordAdvice(finding.kind, source)))
+
+  const found = findAll(data, scores, baseline, 'a new baseline decides')
+  const decided = (finding: Finding): Regression => conclude(finding, wordAdvice(finding.kind, ''))
+  const reported = found.map((finding) => {
+    const decider = deciding.find((other) => isSameCell(other, finding))
+    if (decider && (STATUS[decider.kind] !== 'passed' || finding.kind === 'undecided')) return decided(decider)
+    return accept(finding)
+  })
+  return [...reported, ...deciding.filter((finding) => !found.some((other) => isSameCell(other, finding))).map(decided)]
+}
+
+function conclude({ text, detail, ...finding }: Finding, advice: string | null): Regression {
+  const reason = sentences(text, detail, advice, ...finding.warnings)
+  return { ...finding, status: STATUS[finding.kind], accepted: false, reason, brief: { finding: text, advice } }
 }
 
 /** There is a new baseline already, so no advice to record one. */
-function accept({ text, ...finding }: Finding): Regression {
+function accept(finding: Finding): Regression {
   const accepted = STATUS[finding.kind] === 'failed'
-  const reason = [...(accepted ? ['Accepted with the new baseline.'] : []), text, ...finding.warnings].join(' ')
-  return { ...finding, status: 'passed', accepted, reason }
+  const text = sentences(accepted && 'Accepted with the new baseline.', finding.text)
+  return { ...conclude({ ...finding, text, unguardedCases: [] }, null), status: 'passed', accepted }
 }
 
-function findAll(baseline: Baseline, scores: EvalScores): Finding[] {
+function findAll(data: EvalData, scores: EvalScores, baseline: Baseline, whyOff: string | undefined): Finding[] {
   const { plan, cells } = scores
-  const prepared = cells.map((cell) => prepare(baseline, scores, cell))
-  const tests = testCells(
-    prepared.filter((one) => 'cases' in one),
-    plan,
-  )
-  const findings = prepared.map((one, index) => ('cases' in one ? compared(cells[index]!, one, tests.get(one)!) : one))
+  const { matches, lost } = matchBaseline(scores, baseline)
+  const comparable = matches.filter((match) => whyUncompared(plan, match) === null)
+  const more = (match: Match, row: MatchedCase): (number | null)[] =>
+    furtherTrials(data, match, row).map((record) => totalOf(match, row, record))
+  const tests = testCells(comparable, { ...plan, level: data.baseline?.level, more })
+  const inquiries = inquire(data, matches, whyOff)
+  const findings = cells.map((cell) => {
+    const match = matches.find((one) => one.cell === cell)
+    if (!match) return uncompared(cell, 'new', 'New since the baseline, so there is nothing to compare it with.')
+    const obstacle = whyUncompared(plan, match)
+    return obstacle
+      ? uncompared(cell, obstacle.kind, obstacle.text)
+      : compared(data, baseline, match, tests.get(match)!, inquiries.get(match))
+  })
+
   // A filter that leaves only new cells must not pass for a check of the old ones.
   const narrowed = whyNoGate(plan, [])
-  if (narrowed !== null) {
-    const absent = baseline.cells.filter(
-      (stored) => !sitsOut(plan, stored) && !cells.some((cell) => isSameCell(cell, stored)),
-    )
-    return [...findings, ...absent.map((cell) => uncompared(cell, 'undecided', narrowed))]
+  if (narrowed !== null) return [...findings, ...lost.map((cell) => uncompared(cell, 'undecided', narrowed))]
+  if (matches.length + lost.length === 0) {
+    const why = `No cell of the baseline ran, since this run's models are ${listed(plan.models.map(({ name }) => name))}.`
+    return [...findings, ...baseline.cells.map((cell) => uncompared(cell, 'undecided', why))]
   }
-  const lost = baseline.cells.filter(
-    (stored) => !sitsOut(plan, stored) && !cells.some((cell) => isSameCell(cell, stored)),
-  )
-  const stale = (cell: CellName): Finding =>
-    uncompared(
-      cell,
-      'stale',
-      `The baseline is stale: it has "${cell.prompt}" on ${cell.model}, which the eval no longer has.`,
-    )
-  const isLeftOut = lost.length === 0 && findings.every(({ kind }) => kind === 'new')
-  const leftOut = (cell: CellName): Finding =>
-    uncompared(
-      cell,
-      'undecided',
-      `No cell of the baseline ran, since this run's models are ${listed(plan.models.map(({ name }) => name))}.`,
-    )
-  return [...findings, ...lost.map(stale), ...(isLeftOut ? baseline.cells.map(leftOut) : [])]
+  const isAmbiguous = findings.some(({ kind }) => kind === 'new')
+  const stale = ({ prompt, model }: CellId): string =>
+    `The baseline is stale: it has "${prompt}" on ${model}, which the eval no longer has${isAmbiguous ? ', and no one new cell clearly takes its place' : ''}.`
+  return [...findings, ...lost.map((cell) => uncompared(cell, 'stale', stale(cell)))]
 }
 
-/** What can be compared of a cell, or the finding that nothing can. */
-function prepare(baseline: Baseline, { plan }: EvalScores, cell: CellScores): Match | Finding {
-  const stored = baseline.cells.find((other) => isSameCell(other, cell))
-  if (!stored) return uncompared(cell, 'new', 'New since the baseline, so there is nothing to compare it with.')
-  const incomplete = whyUndecided(plan, cell)
-  if (incomplete) return uncompared(cell, 'undecided', incomplete)
-  const match = matchCell(plan, cell, stored)
-  const stale = whyStale(match)
-  if (stale) return uncompared(cell, 'stale', stale)
-  if (pairedTotals(match).length > 0) return match
-  const why = match.otherCriteria.unjudged.length > 0 ? ', since judges are off (NO_JUDGE)' : ''
-  return uncompared(cell, 'undecided', `No case has a score in both the run and the baseline${why}.`)
-}
-
-function uncompared({ prompt, model }: CellName, kind: Regression['kind'], text: string): Finding {
-  return { prompt, model, kind, text, change: null, warnings: [] }
-}
-
-function compared({ prompt, model }: CellName, match: Match, test: CellTest): Finding {
-  const kind = kindOf(match, test)
-  const change = describeChange(match, test)
+function uncompared({ prompt, model }: CellId, kind: Regression['kind'], text: string): Finding {
   return {
     prompt,
     model,
     kind,
-    text: wordFinding(kind, match, change),
-    change,
-    warnings: wordWarnings(match, change, test),
+    text,
+    change: null,
+    warnings: [],
+    predecessor: null,
+    confirmation: null,
+    unguardedCases: [],
   }
 }
 
-function kindOf(match: Match, { blockedBy, hangsOnErrors, improved }: CellTest): Regression['kind'] {
-  // A judge may waver over the same reply, so its scores must move by more than chance.
-  if (match.regraded.some(({ byChance }) => !byChance || blockedBy || improved)) return 'grading-changed'
-  if (hangsOnErrors) return 'undecided'
-  if (blockedBy && !match.requestsChanged) return 'drift'
-  if (blockedBy) return blockedBy === 'mean' ? 'drop' : 'collapse'
-  if (improved) return 'improved'
-  return match.cached && !match.requestsChanged ? 'not-measured' : 'held'
+function compared(
+  data: EvalData,
+  baseline: Baseline,
+  match: Match,
+  test: CellTest,
+  inquiry: Inquiry | undefined,
+): Finding {
+  const { cell, stored, current, kinship, otherCases } = match
+  const kind = kindOf(match, test, inquiry)
+  const hasFallen = ['drop', 'collapse', 'drift'].includes(kind)
+  const change = describeChange(data, baseline, match, { test, inquiry, isBlocked: hasFallen })
+  const { blocked: _blocked, ...confirmation } = inquiry ?? {}
+  return {
+    prompt: cell.prompt,
+    model: cell.model,
+    kind,
+    text: sentences(wordFinding(kind, match, change, inquiry), wordUpgrade(kind, baseline)),
+    detail: hasFallen ? whatFell(change) : undefined,
+    change,
+    warnings: wordWarnings(match, change, test),
+    predecessor: predecessorOf({ before: stored, after: current, kinship }),
+    confirmation: inquiry ? (confirmation as Confirmation) : null,
+    unguardedCases: [...otherCases.added, ...otherCases.edited],
+  }
 }
 
-function isSameCell(a: CellName, b: CellName): boolean {
-  return a.prompt === b.prompt && a.model === b.model
+function kindOf(match: Match, test: CellTest, inquiry: Inquiry | undefined): Regression['kind'] {
+  const { hangsOnErrors, improved } = test
+  const isAtHand = !inquiry || inquiry.method === 'at-hand'
+  const confirmed = inquiry?.blocked && (inquiry.blocked.case === undefined ? 'mean' : 'collapse')
+  const blockedBy = isAtHand ? test.blockedBy : confirmed
+  // A judge may waver over the same reply, so its scores must move by more than chance.
+  if (match.regraded.some(({ byChance }) => !byChance || blockedBy || improved)) return 'grading-changed'
+  if (hangsOnErrors && !confirmed) return 'undecided'
+  if (blockedBy && !match.requestsChanged) return 'drift'
+  if (blockedBy) return blockedBy === 'mean' ? 'drop' : 'collapse'
+  if (!isAtHand && (inquiry.suspects.cell || inquiry.suspects.cases.length > 0)) return 'unconfirmed'
+  if (improved) return 'improved'
+  return match.cached && !match.requestsChanged ? 'not-measured' : 'held'
 }

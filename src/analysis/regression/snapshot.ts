@@ -1,25 +1,11 @@
-import type { Baseline, BaselineCase, BaselineCell } from '../../core/baseline.js'
+import type { Baseline, BaselineCase, BaselineCell, BaselineModel } from '../../core/baseline.js'
 import { byText } from '../../core/collections.js'
-import { FORMAT_VERSIONS } from '../../core/format.js'
 import { hash } from '../../core/hash.js'
 import type { EvalPlan } from '../../core/plan.js'
-import type { EvalData } from '../../core/run-data.js'
-import type { CaseScores, CellScores, EvalScores } from '../cells/scores.js'
+import { measuresOf, repliesOf } from '../cells/measures.js'
+import type { CaseScores, CellScores } from '../cells/scores.js'
 
 export const NO_REPLY = '-'
-
-/** The run as a baseline. Cells of models that were not meant to run are carried over from the last one. */
-export function toBaseline(data: EvalData, scores: EvalScores): Baseline {
-  const { plan } = data
-  const earlier = (data.baseline?.accepted ?? data.baseline?.baseline)?.cells ?? []
-  const recorded = scores.cells.map((cell): BaselineCell => {
-    const isOwnModel = !plan.modelsReplaced || earlier.some(({ model, optional }) => model === cell.model && !optional)
-    return { ...snapshot(plan, cell), ...(isOwnModel ? {} : { optional: true }) }
-  })
-  const cells = [...recorded, ...earlier.filter((cell) => sitsOut(plan, cell))]
-  cells.sort((a, b) => byText(a.model, b.model) || byText(a.prompt, b.prompt))
-  return { formatVersion: FORMAT_VERSIONS.baseline, eval: plan.name, file: plan.file, cells }
-}
 
 /** Whether a baseline's cell is absent from the run only because of MODELS, now or when it was recorded. */
 export function sitsOut(plan: EvalPlan, cell: BaselineCell): boolean {
@@ -42,10 +28,12 @@ export function snapshot(plan: EvalPlan, cell: CellScores): BaselineCell {
       replies: row.trials.map((trial) => trial.reply?.hash.slice(0, 6) ?? NO_REPLY).join(' '),
     }
   }
+  const cost = measuresOf(repliesOf(cell.cases)).costPerTrialUsd
   return {
     prompt: cell.prompt,
     model: cell.model,
     settings: hash({ id, endpoint, settings }).slice(0, 12),
+    costPerTrialUsd: cost === null ? undefined : Number(cost.toPrecision(3)),
     weights: Object.fromEntries(criteria.map(({ name, weight }) => [name, weight])),
     cases: cell.cases.map(snapshotCase).sort((a, b) => byText(a.id, b.id)),
   }
@@ -54,6 +42,22 @@ export function snapshot(plan: EvalPlan, cell: CellScores): BaselineCell {
 function scoresOf(row: CaseScores, criterion: number): (number | null)[] {
   return row.trials.map((trial) => {
     const result = trial.criteria[criterion]
-    return result?.state === 'scored' ? Math.round(result.score * 1e4) / 1e4 : null
+    return result?.state === 'scored' ? rounded(result.score) : null
   })
+}
+
+export function rounded(score: number): number {
+  return Math.round(score * 1e4) / 1e4
+}
+
+/** The template that a baseline's cell was recorded with, if it kept one. */
+export function templateOf(
+  { templates = {} }: Baseline,
+  { prompt, template = prompt }: BaselineCell,
+): string | undefined {
+  return template !== null && Object.hasOwn(templates, template) ? templates[template]!.join('\n') : undefined
+}
+
+export function modelOf({ models = {} }: Baseline, { model }: BaselineCell): BaselineModel | undefined {
+  return Object.hasOwn(models, model) ? models[model] : undefined
 }

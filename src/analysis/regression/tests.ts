@@ -3,10 +3,12 @@ import { differences, pairCases, type PairedCase } from '../../stats/matrix.js'
 import { sum } from '../../stats/moments.js'
 import { COLLAPSE_SHARE, collapseP, eitherP, MEAN_SHARE, meanDropP } from '../../stats/regression.js'
 import { reversed, shuffleCases } from '../../stats/shuffle.js'
-import { type Match, totals } from './match.js'
+import { type Match, type MatchedCase, totals } from './match.js'
 
-/** An eval's 5% of false alarms. Cells with unchanged requests can only show noise or drift, so they get little. */
-const FALSE_ALARMS = { changed: 0.045, unchanged: 0.005 }
+/** The chance that a harmless change is blocked, for the whole project. Each of its baselines has an equal part. */
+export const FALSE_ALARMS = 0.05
+/** Cells with unchanged requests can only show noise or drift, so they get this share of the level. */
+const DRIFT_SHARE = 0.1
 
 export interface CellTest {
   pMean: number
@@ -26,6 +28,9 @@ export interface CellTest {
 interface Options {
   seed: number
   onCollapse: 'block' | 'warn'
+  level?: number
+  /** Further trials of a case, beyond the cell's own. */
+  more?(this: void, match: Match, row: MatchedCase): (number | null)[]
 }
 
 interface PValues {
@@ -34,28 +39,28 @@ interface PValues {
   pRise: number
 }
 
-/** Tests an eval's cells together, so that its chance of a false alarm does not grow with its size. */
+/** Tests an eval's cells together on the trials at hand, so that its chance of a false alarm does not grow with its size. */
 export function testCells(matches: readonly Match[], options: Options): Map<Match, CellTest> {
+  const { level = FALSE_ALARMS } = options
   const changed = matches.filter((match) => match.requestsChanged)
   const unchanged = matches.filter((match) => !match.requestsChanged)
-  return new Map([
-    ...testFamily(changed, FALSE_ALARMS.changed, options),
-    ...testFamily(unchanged, FALSE_ALARMS.unchanged, options),
-  ])
+  return new Map([...testFamily(changed, level, options), ...testFamily(unchanged, DRIFT_SHARE * level, options)])
 }
 
-export function pairedTotals(match: Match, errorsAs: 0 | 1 | null = null): PairedCase[] {
+export function pairedTotals(match: Match, errorsAs: 0 | 1 | null = null, more?: Options['more']): PairedCase[] {
   const { before, after } = totals(match, errorsAs)
-  return pairCases(before, after)
+  return pairCases(before, more ? after.map((trials, row) => [...trials, ...more(match, match.cases[row]!)]) : after)
 }
 
-function testFamily(family: Match[], rate: number, { seed, onCollapse }: Options): [Match, CellTest][] {
+function testFamily(family: Match[], rate: number, { seed, onCollapse, more }: Options): [Match, CellTest][] {
   const adjust = (cells: PValues[], counted = onCollapse): number[] =>
     holm(cells.map(({ pMean, pCollapse }) => eitherP(pMean, counted === 'block' ? pCollapse : COLLAPSE_SHARE)))
-  const measured = family.map((match) => pValues(pairedTotals(match), seed))
+  const measured = family.map((match) => pValues(pairedTotals(match, null, more), seed))
   const erred = family.map(hasErrors)
   const withErrorsAs = (value: 0 | 1): number[] =>
-    adjust(family.map((match, index) => (erred[index] ? pValues(pairedTotals(match, value), seed) : measured[index]!)))
+    adjust(
+      family.map((match, index) => (erred[index] ? pValues(pairedTotals(match, value, more), seed) : measured[index]!)),
+    )
   const adjusted = adjust(measured)
   const alternatives = [withErrorsAs(0), withErrorsAs(1)]
   const withCollapse = adjust(measured, 'block')

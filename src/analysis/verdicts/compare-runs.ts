@@ -1,12 +1,14 @@
-import { compare } from '../../stats/compare.js'
-import { caseMeans, countPaired, valuesOf } from '../../stats/matrix.js'
-import { mean } from '../../stats/moments.js'
+import { isSameCell } from '../../core/round.js'
 import type { EvalData } from '../../core/run-data.js'
+import { compare } from '../../stats/compare.js'
+import { caseMeans, countPaired, type Interval, type Matrix, valuesOf } from '../../stats/matrix.js'
+import { mean } from '../../stats/moments.js'
 import { countTrials } from '../cells/completeness.js'
-import { LEVEL, ROUNDING, sampleOf, survivesErrors, type Sample } from '../cells/sample.js'
-import { findCell, scoreEval, type CaseScores, type CellScores, type EvalScores } from '../cells/scores.js'
-import { type Matrix } from '../../stats/matrix.js'
-import type { Interval } from '../../stats/matrix.js'
+import { LEVEL, ROUNDING, type Sample, sampleOf, survivesErrors } from '../cells/sample.js'
+import { type CaseScores, type CellScores, type EvalScores, findCell, scoreEval } from '../cells/scores.js'
+import { pairCells, predecessorOf } from '../regression/pairing.js'
+import type { Regression } from '../regression/result.js'
+import { snapshot } from '../regression/snapshot.js'
 
 /** How an eval's results differ between two runs, on the cases and criteria that both have. */
 export interface EvalChange {
@@ -26,6 +28,8 @@ export interface Unmatched {
 export interface CellChange {
   prompt: string
   model: string
+  /** The earlier run's cell, when it has another name. */
+  predecessor: Regression['predecessor']
   simulated: boolean
   /** How many cases were scored in both runs. Both means are over these. */
   cases: number
@@ -55,9 +59,12 @@ export function compareEvals(before: EvalData, after: EvalData): EvalChange {
   const wasRaced = [before, after].some(({ rounds }) => rounds.some(({ look }) => look))
   const ids = matches.map(({ id }) => id)
 
+  const [oldCells, newCells] = [was, now].map(({ plan, cells }) => cells.map((cell) => snapshot(plan, cell)))
+  const pairings = pairCells(oldCells!, newCells!, before.plan.filter === null && after.plan.filter === null)
   const cells = now.cells.flatMap((cell) => {
-    const old = findCell(was, cell.prompt, cell.model)
-    if (!old) return []
+    const pairing = pairings.find((one) => isSameCell(one.after, cell))
+    if (!pairing) return []
+    const old = findCell(was, pairing.before.prompt, pairing.before.model)!
     const rows = matches.map(({ oldRow, row }) => [old.cases[oldRow]!, cell.cases[row]!])
     const [a, b] = [0, 1].map((side) =>
       sampleOf(
@@ -67,16 +74,22 @@ export function compareEvals(before: EvalData, after: EvalData): EvalChange {
     ) as [Sample, Sample]
     if (countPaired(a.scores, b.scores) === 0) return []
     const simulated = [...before.plan.models, ...after.plan.models].some(
-      (one) => one.name === cell.model && one.simulated,
+      (one) => [old.model, cell.model].includes(one.name) && one.simulated,
     )
     const isWhole = [old, cell].every((one) => countTrials(one).notRun === 0)
-    return { prompt: cell.prompt, model: cell.model, simulated, ...changeOf(a, b, ids, isWhole) }
+    return {
+      prompt: cell.prompt,
+      model: cell.model,
+      predecessor: predecessorOf(pairing),
+      simulated,
+      ...changeOf(a, b, ids, isWhole),
+    }
   })
 
   const matched = new Set(ids)
   const unmatched = (own: EvalScores, ownCriteria: string[]): Unmatched => ({
     cells: own.cells
-      .filter((cell) => !cells.some(({ prompt, model }) => prompt === cell.prompt && model === cell.model))
+      .filter((cell) => !cells.some((one) => isSameCell((own === was && one.predecessor) || one, cell)))
       .map(({ prompt, model }) => ({ prompt, model })),
     cases: own.plan.cases.map(({ id }) => id).filter((id) => !matched.has(id)),
     criteria: ownCriteria.filter((name) => !criteria.includes(name)),
@@ -106,7 +119,7 @@ function changeOf(
   b: Sample,
   ids: string[],
   isWhole: boolean,
-): Omit<CellChange, 'prompt' | 'model' | 'simulated'> {
+): Omit<CellChange, 'prompt' | 'model' | 'predecessor' | 'simulated'> {
   const rows = ids
     .map((id, row) => ({ id, was: valuesOf(a.scores[row]!), now: valuesOf(b.scores[row]!) }))
     .filter(({ was, now }) => was.length > 0 && now.length > 0)

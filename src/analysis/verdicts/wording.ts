@@ -29,16 +29,18 @@ export function wordPair(
 
 /** Follows "is": `five times cheaper`, `30% dearer`, `20% lighter on tokens`. Nothing when they are alike. */
 export function wordPrice(own: Entrant, other: Entrant, burden: Burden | undefined): string {
-  if (!burden) return ''
-  const [mine, theirs] = [burden.of(own), burden.of(other)]
+  return burden ? wordRatio(burden.of(own), burden.of(other), burden.unit) : ''
+}
+
+export function wordRatio(mine: number, theirs: number, unit: Burden['unit']): string {
   if (Math.abs(mine - theirs) <= LEAST_SAVING * theirs) return ''
-  if (burden.unit === 'cost' && mine * theirs === 0) return mine === 0 ? 'free' : 'not free'
+  if (unit === 'cost' && mine * theirs === 0) return mine === 0 ? 'free' : 'not free'
   const times = Math.max(mine / theirs, theirs / mine)
   const size =
     times >= 1.95 && Number.isFinite(times)
       ? `${timesInWords(times)} times`
       : formatPercent(Math.abs(mine - theirs) / (theirs || mine))
-  if (burden.unit === 'cost') return `${size} ${mine < theirs ? 'cheaper' : 'dearer'}`
+  if (unit === 'cost') return `${size} ${mine < theirs ? 'cheaper' : 'dearer'}`
   return `${size} ${mine < theirs ? 'lighter' : 'heavier'} on tokens`
 }
 

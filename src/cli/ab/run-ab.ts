@@ -21,7 +21,7 @@ export const AB_FLAGS = {
 } satisfies Record<string, Flag>
 
 export const AB_OPTIONS = OPTION_NAMES.filter(
-  (name) => !['prompts', 'stopEarly', 'baselineRef', 'acceptBaseline'].includes(name),
+  (name) => !['prompts', 'stopEarly', 'baselineRef', 'acceptBaseline', 'noConfirm'].includes(name),
 )
 
 /** The options that flags, variables and `.env` set. */
@@ -51,7 +51,7 @@ export async function runAb(invocation: Invocation, ab: AbRequest, run: Omit<Vit
     if (problems.length > 0) throw new UserError(problems.join('\n'))
     checkOneEval(ab, [...new Set(estimates.map((estimate) => estimate.eval))])
     const title = overrides.dryRun ? undefined : 'Cost of explaining'
-    console[isJson ? 'error' : 'log'](renderEstimates(estimates, overrides.maxCost, terminalStyle(), title))
+    console[isJson ? 'error' : 'log'](renderEstimates(pass, overrides.maxCost, terminalStyle(), title))
     if (overrides.dryRun && isJson) console.log(JSON.stringify({ estimates }, null, 2))
     if (overrides.dryRun) return 0
   }

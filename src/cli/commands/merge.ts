@@ -6,9 +6,14 @@ import { carryCache, checkShards, findShards } from '../shards.js'
 
 export const command: Command = {
   usage: 'merge <...folders>',
-  summary: "Join the shards' runs into one, and decide its gates, with no request",
-  flags: { ...PROJECT_FLAGS, ...UPDATE_FLAG, ...JSON_FLAG },
-  options: ['baselineRef', 'acceptBaseline'],
+  summary: "Join the shards' runs into one, and decide its gates",
+  flags: {
+    ...PROJECT_FLAGS,
+    ...UPDATE_FLAG,
+    confirm: { help: 'Ask again about what looks worse than a baseline. Without it, no request is sent' },
+    ...JSON_FLAG,
+  },
+  options: ['baselineRef', 'acceptBaseline', 'maxCost', 'concurrency', 'offline'],
   async run(invocation) {
     const { args, flags } = invocation
     const shards = findShards(args)
@@ -16,7 +21,12 @@ export const command: Command = {
     for (const shard of shards) carryCache(shard, rootOf(invocation))
     checkShards(shards)
     warn(shards.map(({ index, count, dir }) => `Shard ${index} of ${count}: ${shown(dir)}`))
-    const job = { kind: 'merge' as const, runs: shards.map(({ dir }) => dir), quiet: flags.json === true }
+    const job = {
+      kind: 'merge' as const,
+      runs: shards.map(({ dir }) => dir),
+      quiet: flags.json === true,
+      confirms: flags.confirm === true,
+    }
     return concludePass(invocation, await rerun(job, invocation, { update: flags.update === true }))
   },
 }

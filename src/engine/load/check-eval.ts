@@ -32,6 +32,8 @@ export function checkEval(
     fault(`\`maxErrorRate\` is ${maxErrorRate}, but is a share from 0 to 1.`)
   if (!['block', 'warn'].includes(onCollapse))
     fault(`\`onCollapse\` is "${onCollapse}", but must be "block" or "warn".`)
+  if (typeof (config.confirm ?? true) !== 'boolean')
+    fault(`\`confirm\` is ${JSON.stringify(config.confirm)}, but must be true or false.`)
   if (!Array.isArray(models)) fault('`models` must be a list, such as ["gpt-5.6-sol"].')
 
   if (criteria.length + pairwise.length === 0)

@@ -49,6 +49,8 @@ export interface EvalConfig<
   parity?: boolean | Parity
   /** Whether single cases that collapse against the baseline `block` the run, as by default, or only `warn`. */
   onCollapse?: 'block' | 'warn'
+  /** Whether what looks worse than the baseline is asked again before it blocks. Defaults to true. */
+  confirm?: boolean
 }
 
 export const CONFIG_KEYS = [
@@ -69,6 +71,7 @@ export const CONFIG_KEYS = [
   'maxErrorRate',
   'parity',
   'onCollapse',
+  'confirm',
 ] satisfies (keyof EvalConfig)[]
 
 type Reserved = 'id' | 'caseId' | 'expected' | 'category' | 'tags' | 'history'

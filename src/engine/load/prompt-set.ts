@@ -45,6 +45,15 @@ export class PromptSet {
     return { name, hash: prompt.hash, source: prompt.source, isVariant: true }
   }
 
+  /** Adds a baseline's template, and says whether it renders. It need not fit the cases that came after it. */
+  addEarlier(name: string, source: string, cases: Case[]): boolean {
+    const context = { ...this.context, faults: [] }
+    const prompt = compileVariant(name, source, context)
+    if (!prompt || !cases.every((testCase) => prompt.render(testCase))) return false
+    this.prompts.set(name, { prompt, occurrences: repeatsAmong(this.hashesOf(prompt)) })
+    return true
+  }
+
   /** The user's function, if it takes the place of the prompt's single request. */
   runOf(name: string): Run | undefined {
     return this.prompts.get(name)?.prompt.run
@@ -62,10 +71,13 @@ export class PromptSet {
     return messages && (prompt.run ? { messages } : { messages, ...this.extras })
   }
 
+  private hashesOf(prompt: EvalPrompt): Map<Case, string> {
+    return new Map(this.cases.map((testCase) => [testCase, hash(this.requestOf(prompt, testCase))]))
+  }
+
   private admit(prompt: EvalPrompt): void {
-    const hashes = new Map(this.cases.map((testCase) => [testCase, hash(this.requestOf(prompt, testCase))]))
-    const repeats = [...occurrencesOf(hashes)].filter(([, occurrence]) => occurrence > 0)
-    this.prompts.set(prompt.name, { prompt, occurrences: new Map(repeats) })
+    const hashes = this.hashesOf(prompt)
+    this.prompts.set(prompt.name, { prompt, occurrences: repeatsAmong(hashes) })
     // What a function asks cannot be told from what it is given.
     if (prompt.run) return
     const whole = hash([...hashes.values()])
@@ -74,6 +86,10 @@ export class PromptSet {
     const message = `the prompts "${twin}" and "${prompt.name}" render alike, so they share their replies.`
     addWarning(this.context, prompt.file, message)
   }
+}
+
+function repeatsAmong(hashes: Map<Case, string>): Map<Case, number> {
+  return new Map([...occurrencesOf(hashes)].filter(([, occurrence]) => occurrence > 0))
 }
 
 /** The user did not write a variant, so advice on its wording would only confuse. */

@@ -1,5 +1,7 @@
 import { dirname } from 'node:path'
+import type { BaselineModel } from '../../core/baseline.js'
 import { UserError } from '../../core/errors.js'
+import { hash } from '../../core/hash.js'
 import type { InputContext } from '../../core/input-context.js'
 import { type AnyModel, identityOf, type Model, type ReadyModel } from '../../core/model.js'
 import type { Settings } from '../../core/protocol.js'
@@ -8,6 +10,7 @@ import { aiSdk, isAiSdkModel } from '../../providers/ai-sdk.js'
 import { specFaults } from '../../providers/check-options.js'
 import { commandModel } from '../../providers/command.js'
 import { openai, openaiModel } from '../../providers/openai.js'
+import { billingOf, readSettings } from '../../providers/settings.js'
 import type { Ports } from '../ports.js'
 
 /** A model that the broker has been told of. */
@@ -58,6 +61,28 @@ export class Models {
       )
     }
     this.own = await Promise.all(chosen.map((model) => this.bind(model)))
+  }
+
+  /**
+   * The model of a baseline, if the eval still has it or has another on its endpoint. A baseline's endpoint alone is
+   * never trusted with a key.
+   */
+  earlier(name: string, { id, endpoint, settings, routing, price }: BaselineModel): BoundModel | undefined {
+    const neighbours = this.own.filter(({ spec }) => spec.endpoint === endpoint && spec.routing?.hash === routing)
+    const same = neighbours.find(({ spec }) => hash([spec.id, spec.settings]) === hash([id, settings]))
+    const host = neighbours.find(({ spec }) => spec.transport === 'openai')
+    if (same || !host) return same
+    const wire = readSettings(settings)
+    const spec = {
+      ...host.spec,
+      name,
+      label: undefined,
+      id,
+      settings,
+      price,
+      ...billingOf({ max_tokens: wire.maxTokens, ...wire.rest }),
+    }
+    return { spec, number: this.ports.defineModel(spec), identity: identityOf(spec) }
   }
 
   /** For a model that shows only while the eval runs, such as a judge's. Throws its faults. */

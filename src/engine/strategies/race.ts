@@ -1,4 +1,7 @@
 import { scoreEval } from '../../analysis/cells/scores.js'
+import { isRecording } from '../../analysis/regression/confirmation.js'
+import { FIRST_EARLY_TRIALS } from '../../analysis/regression/rungs.js'
+import { sitsOut } from '../../analysis/regression/snapshot.js'
 import { eligible, type Entrant, entrantsOf, raceOrder } from '../../analysis/verdicts/entrants.js'
 import { lastRule, scoresAt } from '../../analysis/verdicts/lead.js'
 import { Standings } from '../../analysis/verdicts/standings.js'
@@ -16,14 +19,29 @@ const LEAST_GAIN = 0.19
 
 /**
  * Asks every cell for a few cases, drops those that are clearly behind, and asks the rest for more, until it is clear
- * what to recommend. The cells that `gated` names, or that a baseline or a pairwise judge needs, get all their trials.
+ * what to recommend. The cells that `gated` names, or that a pairwise judge needs, get all their trials. Those that a
+ * baseline guards end with enough for the gate's first look, or with all if it cannot ask for more.
  */
 export function race(gated: readonly CellId[]): Strategy {
   return (soFar) => {
     const { plan, rounds } = soFar
     const cells = plannedBatches(plan)
-    if (cells.length < 2 || plan.selected) return grid(soFar)
-    const needed = cells.filter((cell) => isNeeded(soFar, gated, cell))
+    if (plan.selected) return grid(soFar)
+    const guarded = guardedCells(soFar, cells)
+    const needed = cells.filter(
+      (cell) => isNeeded(plan, gated, cell) || (guarded.includes(cell) && !mayAskMore(soFar, cell)),
+    )
+    const hasRequired = plan.criteria.some(({ required }) => required)
+    const screened = (but: CellId[]): Batch[] =>
+      batchesTo(
+        soFar,
+        guarded.filter((cell) => !but.some((one) => isSameCell(one, cell))),
+        { cases: plan.cases.length, trials: FIRST_EARLY_TRIALS },
+      )
+    if (cells.length < 2) {
+      const isScreened = guarded.length > 0 && needed.length === 0 && !hasRequired
+      return isScreened ? { strategy: 'race', batches: screened([]), isLast: true } : grid(soFar)
+    }
     const looks = plannedLooks(plan, cells.length)
     if (looks.length === 1 || needed.length === cells.length) return { ...grid(soFar), strategy: 'race' }
 
@@ -31,12 +49,19 @@ export function race(gated: readonly CellId[]): Strategy {
       rounds.length === 0 ? { look: looks[0]!, running: cells } : nextStep(soFar, looks)
     if (choice) {
       // A required criterion must hold on every trial of what is shipped.
-      const inFull = [...needed, ...(plan.criteria.some(({ required }) => required) ? [choice] : [])]
-      return { strategy: 'race', look, dropped, batches: batchesTo(soFar, inFull, looks.at(-1)!), isLast: true }
+      const inFull = [...needed, ...(hasRequired ? [choice] : [])]
+      return {
+        strategy: 'race',
+        look,
+        dropped,
+        batches: [...batchesTo(soFar, inFull, looks.at(-1)!), ...screened(inFull)],
+        isLast: true,
+      }
     }
     // Needed cells keep pace with the others, so that a provider's drift cannot pass for a difference.
-    const batches = batchesTo(soFar, [...running, ...needed], look)
-    return { strategy: 'race', look, dropped, batches, isLast: look === looks.at(-1) }
+    const [asked, isLast] = [[...running, ...needed], look === looks.at(-1)]
+    const batches = [...batchesTo(soFar, asked, look), ...(isLast ? screened(asked) : [])]
+    return { strategy: 'race', look, dropped, batches, isLast }
   }
 }
 
@@ -119,15 +144,32 @@ function plannedLooks({ cases, models }: EvalPlan, cells: number): Look[] {
   )
 }
 
-function isNeeded({ plan, baseline }: EvalData, gated: readonly CellId[], cell: CellId): boolean {
+function isNeeded({ pairs }: EvalPlan, gated: readonly CellId[], cell: CellId): boolean {
   return (
-    [...gated, ...(baseline?.baseline.cells ?? [])].some((one) => isSameCell(one, cell)) ||
-    plan.pairs.some(({ a, b, off }) => !off && (a === cell.prompt || b === cell.prompt))
+    gated.some((one) => isSameCell(one, cell)) ||
+    pairs.some(({ a, b, off }) => !off && (a === cell.prompt || b === cell.prompt))
   )
 }
 
+/** When the baseline has lost a cell, any new one may turn out to have taken its place. */
+function guardedCells({ plan, baseline: choice }: EvalData, cells: Batch[]): Batch[] {
+  const stored = [choice?.baseline, choice?.accepted]
+    .flatMap((one) => one?.cells ?? [])
+    .filter((one) => !sitsOut(plan, one))
+  const isAnyLost = stored.some((one) => !cells.some((cell) => isSameCell(one, cell)))
+  return cells.filter((cell) => isAnyLost || stored.some((one) => isSameCell(one, cell)))
+}
+
+function mayAskMore({ plan, baseline }: EvalData, cell: CellId): boolean {
+  return baseline?.confirms === true && !isRecording(plan, cell)
+}
+
 /** What the cells still lack of a look's trials. */
-function batchesTo({ plan, rounds }: EvalData, cells: readonly CellId[], look: Look): Batch[] {
+function batchesTo(
+  { plan, rounds }: EvalData,
+  cells: readonly CellId[],
+  look: Pick<Look, 'cases' | 'trials'>,
+): Batch[] {
   const order = raceOrder(plan)
   const ids = (from: number, to: number): string[] | undefined =>
     to - from < order.length ? order.slice(from, to) : undefined

@@ -17,7 +17,9 @@ import { FieldProbe } from './field-probe.js'
 import { makeReply, type Reply } from './reply.js'
 
 /** Trials of one prompt on one model and one case. */
-export interface Assignment extends Pick<Batch, 'prompt' | 'trials'> {
+export interface Assignment extends Pick<Batch, 'prompt' | 'trials' | 'stage'> {
+  /** The model's name in the cell that the trials belong to. The old side of a cell may ask another. */
+  cell: string
   model: BoundModel
   testCase: Case
   rendering: Rendering

@@ -44,6 +44,6 @@ function filesIn(dir: string): string[] {
 
 function print({ pass, settings }: Session, summary, faults: string[]): void {
   if (summary) console.log(renderTerminal(summary, terminalStyle()))
-  if (pass.estimates.length > 0) console.log(renderEstimates(pass.estimates, settings.options.maxCost, terminalStyle()))
+  if (pass.estimates.length > 0) console.log(renderEstimates(pass, settings.options.maxCost, terminalStyle()))
   for (const line of [...(summary ? [] : faults), ...pass.hints]) console.log(line)
 }

@@ -1,0 +1,85 @@
+import type { Baseline, BaselineCell, BaselineModel } from '../../core/baseline.js'
+import { byText } from '../../core/collections.js'
+import { FORMAT_VERSIONS } from '../../core/format.js'
+import type { Price } from '../../core/messages.js'
+import { isSameCell } from '../../core/round.js'
+import type { EvalData } from '../../core/run-data.js'
+import { scoreEval } from '../cells/scores.js'
+import { type Match, matchBaseline } from './match.js'
+import { modelOf, sitsOut, snapshot, templateOf } from './snapshot.js'
+import { testCells } from './tests.js'
+
+export interface Recording {
+  /** The baseline that this one replaces on disk. */
+  earlier?: Baseline
+  /** Keeps none of its lines. */
+  isAnew?: boolean
+  /** The prices that the eval gives its models, by name. */
+  prices?: ReadonlyMap<string, Price | undefined>
+}
+
+/** The run as a baseline. Cells of models that were not meant to run are carried over from the earlier one. */
+export function toBaseline(data: EvalData, { earlier, isAnew = false, prices }: Recording = {}): Baseline {
+  const { plan } = data
+  const old = earlier?.cells ?? []
+  const quiet = earlier && !isAnew ? unchangedMatches(data, earlier) : []
+  const recorded = scoreEval(data).cells.map((cell): BaselineCell => {
+    const isOwnModel = !plan.modelsReplaced || old.some(({ model, optional }) => model === cell.model && !optional)
+    const match = quiet.find((one) => isSameCell(one.cell, cell))
+    return { ...withKeptLines(snapshot(plan, cell), match), ...(isOwnModel ? {} : { optional: true }) }
+  })
+  const templates = new Map(plan.prompts.map(({ name, source }) => [name, source]))
+  const models = new Map<string, BaselineModel>(
+    plan.models.map(({ name, id, endpoint, settings, routing }) => [
+      name,
+      { id, endpoint, settings, routing, price: prices?.get(name) },
+    ]),
+  )
+  const carried = old
+    .filter((cell) => sitsOut(plan, cell))
+    .map((cell): BaselineCell => {
+      const [source, model] = [templateOf(earlier!, cell), modelOf(earlier!, cell)]
+      if (model) models.set(cell.model, model)
+      if (source === undefined) return { ...cell, template: null }
+      if (source === templates.get(cell.prompt)) return { ...cell, template: undefined }
+      templates.set(`${cell.prompt} on ${cell.model}`, source)
+      return { ...cell, template: `${cell.prompt} on ${cell.model}` }
+    })
+  return {
+    formatVersion: FORMAT_VERSIONS.baseline,
+    eval: plan.name,
+    file: plan.file,
+    templates: inOrder([...templates].map(([name, source]) => [name, source.split('\n')])),
+    models: inOrder([...models]),
+    cells: [...recorded, ...carried].sort((a, b) => byText(a.model, b.model) || byText(a.prompt, b.prompt)),
+  }
+}
+
+/** New samples of the same thing would only be noise in a diff. A line is kept unless the run has more to say. */
+function withKeptLines(cell: BaselineCell, match: Match | undefined): BaselineCell {
+  if (!match) return cell
+  const stored = new Map(match.cases.map(({ id, before }) => [id, before]))
+  const cases = cell.cases.map((row) => {
+    const old = stored.get(row.id)
+    const isAsGood = (name: string): boolean =>
+      old!.scores[name]!.filter((score) => score !== null).length >=
+      row.scores[name]!.filter((score) => score !== null).length
+    const names = Object.keys(row.scores)
+    return old && Object.keys(old.scores).join('\0') === names.join('\0') && names.every(isAsGood) ? old : row
+  })
+  return { ...cell, cases, costPerTrialUsd: match.stored.costPerTrialUsd ?? cell.costPerTrialUsd }
+}
+
+/** The cells that sent the baseline's requests, and whose scores stayed within chance. */
+function unchangedMatches(data: EvalData, baseline: Baseline): Match[] {
+  const { matches } = matchBaseline(scoreEval(data), baseline)
+  const unchanged = matches.filter(
+    (match) => !match.requestsChanged && match.regraded.every(({ byChance }) => byChance),
+  )
+  const tests = testCells(unchanged, { ...data.plan, level: data.baseline?.level })
+  return unchanged.filter((match) => !tests.get(match)!.blockedBy && !tests.get(match)!.improved)
+}
+
+function inOrder<T>(entries: [string, T][]): Record<string, T> {
+  return Object.fromEntries(entries.sort(([a], [b]) => byText(a, b)))
+}

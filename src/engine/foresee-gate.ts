@@ -1,0 +1,65 @@
+import { scoreEval } from '../analysis/cells/scores.js'
+import { matchBaseline } from '../analysis/regression/match.js'
+import { mostExtraTrials } from '../analysis/regression/rungs.js'
+import type { Baseline } from '../core/baseline.js'
+import type { PlannedCall } from '../core/call.js'
+import { sumOf } from '../core/collections.js'
+import { applyRecord, emptyRun } from '../core/run-data.js'
+import type { Experiment } from './load/load-eval.js'
+import type { BoundModel } from './models/models.js'
+import { OldSides } from './old-sides.js'
+
+/** One trial of some cases, and how often the gate could ask for it at the very most. */
+export interface ForeseenExtra {
+  model: BoundModel
+  calls: PlannedCall[]
+  times: number
+}
+
+/** The most that confirming could buy, with no request: every suspect of every changed cell, up to the last rung. */
+export function foreseeConfirming(experiment: Experiment, baseline: Baseline): ForeseenExtra[] {
+  const { plan, prompts, models } = experiment
+  const seen = emptyRun('')
+  applyRecord(seen, { type: 'plan', plan })
+  const requests = new Map<string, PlannedCall[]>()
+  for (const { name: prompt } of plan.prompts) {
+    const calls = experiment.cases.map((testCase) => {
+      const { hash: requestHash, request } = prompts.render(prompt, testCase)
+      // A stand-in for each cell's first trial, from which the gate learns whether the cell's requests changed.
+      const reply = {
+        hash: '',
+        requestHash,
+        outcome: 'answered',
+        usage: null,
+        latencyMs: null,
+        costUsd: null,
+        cached: false,
+      } as const
+      for (const { name: model } of plan.models)
+        applyRecord(seen, {
+          type: 'trial',
+          eval: plan.name,
+          prompt,
+          model,
+          case: testCase.id,
+          trial: 0,
+          state: 'graded',
+          reply,
+          criteria: [],
+        })
+      return { key: testCase.id, characters: sumOf(request.messages, ({ content }) => content.length) }
+    })
+    requests.set(prompt, calls)
+  }
+  const oldSides = new OldSides(experiment, baseline)
+  return matchBaseline(scoreEval(seen.evals.get(plan.name)!), baseline).matches.flatMap((match) => {
+    const { prompt, model: name } = match.cell
+    const model = models.own.find(({ spec }) => spec.name === name)!
+    if (!(match.requestsChanged || plan.runsCode) || prompts.runOf(prompt) || model.spec.kind === 'recorded') return []
+    const ids = new Set(match.cases.map(({ id }) => id))
+    const calls = requests.get(prompt)!.filter(({ key }) => ids.has(key))
+    const [own, old] = mostExtraTrials(plan.models.find((one) => one.name === name)!.trials, oldSides.isAskable(match))
+    const oldModel = oldSides.modelOf(match.cell)
+    return [{ model, calls, times: own }, ...(oldModel ? [{ model: oldModel, calls, times: old }] : [])]
+  })
+}

@@ -1,0 +1,29 @@
+import type { PlannedCall } from '../core/call.js'
+import { sumOf } from '../core/collections.js'
+import { applyRecord, emptyRun } from '../core/run-data.js'
+import type { Experiment } from './load/load-eval.js'
+import type { BoundModel } from './models/models.js'
+import { assignmentsByCase } from './round-runner.js'
+import type { Strategy } from './strategies/strategy.js'
+import { sampleKey } from './trial/keys.js'
+
+/** The calls of a strategy's first round for each model, with no request. What the user's code asks is not known. */
+export function foreseeCalls(experiment: Experiment, strategy: Strategy): Map<BoundModel, PlannedCall[]> {
+  const { plan, prompts, models } = experiment
+  const seen = emptyRun('')
+  applyRecord(seen, { type: 'plan', plan })
+  const round = strategy(seen.evals.get(plan.name)!)
+  for (const { name, source } of round.prompts ?? []) prompts.add(name, source)
+  const batches = round.batches.filter(({ prompt }) => !prompts.runOf(prompt))
+  const callsOf = (model: BoundModel): PlannedCall[] =>
+    [...assignmentsByCase(experiment, batches, model)]
+      .flat()
+      .flatMap(({ prompt, testCase, rendering, trials: [from, to] }) => {
+        const characters = sumOf(rendering.request.messages, ({ content }) => content.length)
+        return Array.from({ length: to - from }, (_, step) => {
+          const id = { eval: plan.name, prompt, model: model.spec.name, case: testCase.id, trial: from + step }
+          return { key: sampleKey(model, rendering.hash, [id.trial, rendering.occurrence, 0], id), characters }
+        })
+      })
+  return new Map(models.own.map((model) => [model, callsOf(model)] as const).filter(([, calls]) => calls.length > 0))
+}

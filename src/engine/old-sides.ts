@@ -1,0 +1,93 @@
+import { oldPromptName } from '../analysis/regression/extra.js'
+import type { Match } from '../analysis/regression/match.js'
+import { modelOf, templateOf } from '../analysis/regression/snapshot.js'
+import type { Baseline, BaselineCell } from '../core/baseline.js'
+import { hash } from '../core/hash.js'
+import type { LocalProvider } from '../core/model.js'
+import type { CellId } from '../core/round.js'
+import type { Experiment } from './load/load-eval.js'
+import type { BoundModel } from './models/models.js'
+import type { Assignment } from './trial/run-trial.js'
+
+/** A baseline's cell, ready to be asked again. */
+interface OldSide {
+  stored: BaselineCell
+  model: BoundModel
+  /** Its name among the eval's prompts. */
+  prompt: string
+}
+
+/** Asks the cells of a baseline again, where that gives the very requests that it was recorded with. */
+export class OldSides {
+  /** By the cell that stands in each one's place. `null` if it cannot be asked. */
+  private readonly sides = new Map<string, OldSide | null>()
+
+  constructor(
+    private readonly experiment: Experiment,
+    readonly baseline: Baseline,
+  ) {}
+
+  isAskable(match: Match): boolean {
+    const key = keyOf(match.cell)
+    if (!this.sides.has(key)) this.sides.set(key, this.revive(match))
+    return this.sides.get(key) !== null
+  }
+
+  modelOf(cell: CellId): BoundModel | undefined {
+    return this.sides.get(keyOf(cell))?.model
+  }
+
+  /**
+   * The old side beside the new. Both are keyed by the pair of requests, so neither is a reply that was bought at
+   * another time, and a rerun finds both.
+   */
+  beside(own: Assignment): [old: Assignment, own: Assignment] {
+    const { stored, model, prompt } = this.sides.get(keyOf({ prompt: own.prompt, model: own.cell }))!
+    const rendering = this.experiment.prompts.render(prompt, own.testCase)
+    const pair = [model.identity, rendering.hash, own.model.identity, own.rendering.hash]
+    const keyed = (one: BoundModel, side: string): BoundModel => ({
+      ...one,
+      identity: hash([...pair, side]),
+      unroutedIdentity: undefined,
+    })
+    const { provider } = model
+    // A fake model is told the name that the prompt had.
+    const asBefore: LocalProvider | undefined =
+      provider &&
+      ((request, attempt) =>
+        provider(request, { ...attempt, scene: attempt.scene && { ...attempt.scene, prompt: stored.prompt } }))
+    return [
+      { ...own, prompt, rendering, model: { ...keyed(model, 'old'), provider: asBefore } },
+      { ...own, model: keyed(own.model, 'new') },
+    ]
+  }
+
+  private revive({ stored, cases }: Match): OldSide | null {
+    const { experiment, baseline } = this
+    const [template, earlier] = [templateOf(baseline, stored), modelOf(baseline, stored)]
+    // What the user's own code did before is gone with that code.
+    if (experiment.plan.runsCode || template === undefined || !earlier) return null
+    const model = experiment.models.earlier(stored.model, earlier)
+    const prompt = oldPromptName(stored)
+    const byId = new Map(experiment.cases.map((testCase) => [testCase.id, testCase]))
+    const rendered = cases.map(({ id, before }) => ({ testCase: byId.get(id)!, request: before.request }))
+    if (
+      !model ||
+      !experiment.prompts.addEarlier(
+        prompt,
+        template,
+        rendered.map(({ testCase }) => testCase),
+      )
+    )
+      return null
+    // Tools and an output schema are part of a request, and the baseline has only its fingerprint.
+    const isAsRecorded = rendered.every(({ testCase, request }) =>
+      experiment.prompts.render(prompt, testCase).hash.startsWith(request ?? ''),
+    )
+    return isAsRecorded ? { stored, model, prompt } : null
+  }
+}
+
+function keyOf({ prompt, model }: CellId): string {
+  return `${prompt}\0${model}`
+}
