@@ -90,7 +90,7 @@ export interface Attempt {
   sample: number
   signal: AbortSignal
   /** Hands the response headers to the rate limiter. */
-  onHeaders(headers: Record<string, string>): void
+  onHeaders(this: void, headers: Record<string, string>): void
 }
 
 /** Makes one attempt, and throws if it fails. Retries, limits and time-outs are the broker's. */

@@ -12,15 +12,15 @@ type Field = readonly [name: string, value: unknown]
 const words = (pattern: string): RegExp => new RegExp(`(^|-)(${pattern})(-|$)`)
 
 const CREDENTIAL = words(
-  'auth|authorization|authentication|(api|access|auth)?(key|token)|secret|cookie|pass(word|wd)?|sig|signature|credentials?|jwt|csrf|xsrf',
+  'auth|authorization|authentication|(api|access|auth)?(key|token)|secret|cookie|pass(word|wd)?|sig|signature|credentials?|jwt|csrf|xsrf|access-client-id|^code$',
 )
 /** A key that picks a provider or a deployment. */
 const ROUTING_KEY = words('(virtual|rout(e|ing)|model|deployment|config)-key')
 const ATTRIBUTION = words(
-  'title|referr?er|user-agent|origin|stainless|api-client|openrouter-categories|openai-(organization|project)|helicone-(property|user)|metadata|tags|browser-access',
+  'title|referr?er|user-agent|^origin$|stainless|api-client|openrouter-categories|openai-(organization|project)|helicone-(property|user)|browser-access',
 )
 const TRACE = words(
-  'trace(parent|state|id)?|span(id)?|baggage|b3|datadog|newrelic|o11y|(request|req|correlation|session|invocation|run|call)-?id|helicone-session|idempotency|nonce|date|timestamp',
+  'trace(parent|state|id)?|span(id)?|baggage|b3|datadog|newrelic|o11y|(request|req|correlation|session|invocation|run|call)-?id|helicone-session|idempotency|nonce|^(x-amz-|x-ms-)?date$|timestamp',
 )
 const TRANSFER = /^(accept(-encoding)?|content-(type|length)|connection|keep-alive|cache-control)$/
 

@@ -4,7 +4,7 @@ import type { Connection, ModelSpec } from '../core/model.js'
 import { type HttpAnswer, readAnswer } from './answer.js'
 import { chatBody } from './chat-api.js'
 import { takesCompletionTokens, vendorAt } from './hosts.js'
-import { type HttpResponse, send } from './http.js'
+import { send } from './http.js'
 import { responsesBody } from './responses-api.js'
 import { readSettings, type WireSettings } from './settings.js'
 import { strictForm } from './strict-schema.js'
@@ -18,13 +18,13 @@ export function openaiProvider(spec: ModelSpec, connection: Connection): Provide
 
   async function chat(request: ModelRequest, attempt: Attempt): Promise<Completion> {
     const body = chatBody(request, settings, { model: spec.id, sample: attempt.sample, isOpenAI })
-    return readAnswer('chat', await post('/chat/completions', body, attempt))
+    return readAnswer('chat', await post(body, attempt))
   }
 
   async function responses(request: ModelRequest, attempt: Attempt): Promise<Completion> {
     const asksForReasoning = givesReasoning && request.tools !== undefined
     const body = responsesBody(request, settings, { model: spec.id, asksForReasoning })
-    const answer = await post('/responses', body, attempt)
+    const answer = await post(body, attempt)
     // Only its refusal shows that a model has no reasoning to give.
     if (asksForReasoning && answer.status === 400 && /encrypted.content (is )?not|["'`]include\b/i.test(answer.text)) {
       givesReasoning = false
@@ -67,50 +67,52 @@ function lostSettings(
   return { always, withSchema }
 }
 
-/** The SDK hands a request's `fetchOptions` on to its `fetch`. */
-interface FetchOptions {
-  exchange: { signal: AbortSignal; response?: Promise<HttpResponse> }
-}
+const PATHS = { chat: '/chat/completions', responses: '/responses' }
 
-/** The broker times each attempt, so the SDK's own timer must never be the first to fire. */
-const NEVER_MS = 2 ** 31 - 1
-const NO_CONTENT = { status: 204, ok: true, headers: new Map(), body: null } as unknown as Response
-
-/** The SDK writes the request. The answer goes round it, since its errors drop a server's words and a socket's code. */
-function posterFor(connection: Connection): (path: string, body: object, attempt: Attempt) => Promise<HttpAnswer> {
-  const { baseURL, apiKey, proxy, fromEnvironment } = connection
-  const url = new URL(baseURL)
-  const headersFor = (sdk: Record<string, string>): Record<string, string> => ({
-    // The SDK adds the environment's organisation, project and custom headers whatever the endpoint.
-    ...(fromEnvironment
-      ? sdk
-      : { accept: 'application/json', 'content-type': 'application/json', 'user-agent': sdk['user-agent'] ?? '' }),
-    ...(apiKey && { authorization: `Bearer ${apiKey}` }),
-    ...connection.headers,
-  })
-  // A model's requests differ only in their bodies.
-  let headers: Record<string, string> | undefined
-  const client = new OpenAI({
-    baseURL: baseURL.split('?')[0],
-    defaultQuery: url.search ? Object.fromEntries(url.searchParams) : undefined,
-    // The SDK insists on a key. A server that was given none gets none, above.
-    apiKey: apiKey ?? 'none',
-    maxRetries: 0,
-    timeout: NEVER_MS,
-    logLevel: 'off',
-    async fetch(target, init) {
-      const { exchange, body } = init as FetchOptions & { body: string }
-      headers ??= headersFor(Object.fromEntries(init?.headers as Headers))
-      exchange.response = send(target as string, { method: 'POST', headers, body, proxy, signal: exchange.signal })
-      await exchange.response.catch(() => {})
-      return NO_CONTENT
-    },
-  })
-  return async (path, body, attempt) => {
-    const fetchOptions: FetchOptions = { exchange: { signal: attempt.signal } }
-    await client.post(path, { body, fetchOptions: fetchOptions as object })
-    const response = await fetchOptions.exchange.response!
-    attempt.onHeaders(response.headers)
+/** The answer goes round the SDK, since its errors drop a server's words and a socket's code. */
+function posterFor(connection: Connection): (body: object, attempt: Attempt) => Promise<HttpAnswer> {
+  let address: Promise<Address> | undefined
+  return async (body, { signal, onHeaders }) => {
+    const { url, headers } = await (address ??= addressOf(connection))
+    const { proxy } = connection
+    const response = await send(url, { method: 'POST', headers, body: JSON.stringify(body), proxy, signal })
+    onHeaders(response.headers)
     return { status: response.status, text: response.bytes.toString() }
   }
+}
+
+interface Address {
+  url: string
+  headers: Record<string, string>
+}
+
+/** A model's requests differ only in their bodies, so the SDK writes the rest once, for a request that is not sent. */
+function addressOf({ baseURL, api, apiKey, headers, fromEnvironment }: Connection): Promise<Address> {
+  const { search, searchParams } = new URL(baseURL)
+  return new Promise((resolve, reject) => {
+    const client = new OpenAI({
+      baseURL: baseURL.split('?')[0],
+      defaultQuery: search ? Object.fromEntries(searchParams) : undefined,
+      // The SDK insists on a key. A server that was given none gets none, below.
+      apiKey: apiKey ?? 'none',
+      maxRetries: 0,
+      logLevel: 'off',
+      async fetch(url, init) {
+        const sdk = Object.fromEntries(init?.headers as Headers)
+        const plain = {
+          accept: 'application/json',
+          'content-type': 'application/json',
+          'user-agent': sdk['user-agent'] ?? '',
+        }
+        // The SDK adds the environment's organisation, project and custom headers whatever the endpoint.
+        const base = fromEnvironment ? sdk : plain
+        resolve({
+          url: url as string,
+          headers: { ...base, ...(apiKey && { authorization: `Bearer ${apiKey}` }), ...headers },
+        })
+        return new Response(null, { status: 204 })
+      },
+    })
+    client.post(PATHS[api], { body: {} }).catch(reject)
+  })
 }

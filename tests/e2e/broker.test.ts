@@ -3,7 +3,7 @@ import { evalFile, evalSource, totals } from '../support/evals.js'
 import { HANG, isRunning, pidsOf } from '../support/hanging.js'
 import { createLocalProject } from '../support/local-project.js'
 import { createProject, until } from '../support/project.js'
-import { startServer } from '../support/server.js'
+import { failure, startServer } from '../support/server.js'
 
 const IMPORTS = `import { command, describePrompt, expect, trial } from 'vitest-promptbench'\n`
 
@@ -61,4 +61,11 @@ test("a reply's or a server's text stays text in the terminal and in CI logs", a
   expect(output).toContain('forged')
   expect(output).not.toMatch(/^\s*::error::forged/m)
   expect(output).not.toContain('\x1B')
+})
+
+test('a stopped model fails one test, however many trials it had', async () => {
+  const server = await startServer(() => failure(401, 'Incorrect API key'))
+  const { code, output } = await createProject({ 'a.eval.ts': evalFile({ count: 20, trials: 5 }) }).evals(server.env)
+  // In the one failed test, and in the report under it.
+  expect([code, output.match(/ FAIL /g)?.length, output.match(/was stopped/g)?.length]).toEqual([1, 1, 2])
 })

@@ -1,6 +1,5 @@
 import { createServer, type IncomingHttpHeaders } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { onTestFinished } from 'vitest'
 
 export interface SeenRequest {
@@ -27,7 +26,6 @@ export type Answer =
       headers?: Record<string, string>
       body?: unknown
       reset?: boolean
-      delayMs?: number
     }
 
 export const KEY = 'test-key-0123456789abcdef'
@@ -68,7 +66,6 @@ export async function startServer(
       load.peak = Math.max(load.peak, ++load.now)
       const given = await answer(request)
       const reply = typeof given === 'string' ? { text: given } : given
-      if (reply.delayMs) await sleep(reply.delayMs)
       load.now--
       if (reply.reset) return void incoming.socket.resetAndDestroy()
       const payload =

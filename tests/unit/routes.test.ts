@@ -139,7 +139,10 @@ test('two deployments behind one URL share neither replies nor a stop', async ()
 })
 
 test("a judge's attempts are charged to the judges, and its filter stops nothing", async () => {
-  const answers = [chat({ content: '{' }, 'abort', { usage }), failure(403, 'Your input was flagged')]
+  const answers = [
+    { ...chat({ content: '{' }, 'abort', { usage }), headers: { 'retry-after': '0' } },
+    failure(403, 'Your input was flagged'),
+  ]
   const server = await startServer(({ index }) => answers[index] ?? '{"reasoning":"Fine.","verdict":"pass"}')
   const polite = judge({ model: openai('j', { baseURL: server.url, price: PRICE }), criteria: 'It is polite.' })
   const [name, config] = demo({ models: [fake({ reply: 'ok' })] })
