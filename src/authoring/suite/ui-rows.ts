@@ -1,4 +1,7 @@
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import type { TestContext } from 'vitest'
+import { escapeHtml } from '../../../reporters/markdown/text.js'
 import { describeToolCall, outline } from '../../../reporters/view/transcript.js'
 import { shortScore, TRIAL_STATES, trialsTitle } from '../../../reporters/view/trials.js'
 import { groupBy, sumOf } from '../../core/collections.js'
@@ -8,6 +11,7 @@ import type { Check } from '../../core/protocol.js'
 import type { CriterionResult } from '../../core/records.js'
 import type { FinishedTrial } from '../../engine/trial/run-trial.js'
 import { mean } from '../../stats/moments.js'
+import { runIds, runsDir } from '../../store/folders.js'
 import type { OpenEval } from '../open-eval.js'
 import type { CaseTest } from './case-results.js'
 
@@ -18,14 +22,14 @@ const LONG_LINE = /(?=.{81})(.{40,80}) +/g
  * Under the Vitest UI, each key of a test's meta is a row whose text keeps its lines. An annotation runs them together,
  * and a text attachment can only be downloaded. Elsewhere the rows would only swell JSON reports.
  */
-export async function showInUi({ settings, link }: OpenEval, test: TestContext, rows: () => Rows): Promise<void> {
-  if (!settings.isUi) return
+export async function showInUi(open: OpenEval, test: TestContext, rows: () => Rows): Promise<void> {
+  if (!open.settings.isUi) return
   const { meta } = test.task
   const { promptbench } = meta
   // Set again, so that it comes after what is written for people.
   delete meta.promptbench
-  for (const [title, text] of rows()) {
-    const safe = plain(await link.host.ask('scrub', text))
+  for (const [title, text] of [...rows(), ['Report', reportUrl(open)] as const]) {
+    const safe = plain(await open.link.host.ask('scrub', text))
     Object.assign(meta, { [title]: safe.replace(LONG_LINE, '$1\n') })
   }
   meta.promptbench = promptbench
@@ -33,9 +37,22 @@ export async function showInUi({ settings, link }: OpenEval, test: TestContext, 
 
 type Rows = [title: string, text: string][]
 
-export function showCheck(open: OpenEval, test: TestContext, { status, reason }: Check): Promise<void> {
+export async function showCheck(open: OpenEval, test: TestContext, { status, reason }: Check): Promise<void> {
   test.task.meta.promptbench = { status }
-  return showInUi(open, test, () => [['Reason', reason || 'It holds.']])
+  await showInUi(open, test, () => [['Reason', reason || 'It holds.']])
+  if (!open.settings.isUi) return
+  // The report is written after the last test, too late to be attached itself. A URL holds no quote.
+  const body = `<!doctype html><meta http-equiv="refresh" content="0; url=${escapeHtml(reportUrl(open))}">`
+  await test.annotate('Download this and open it to go to the report', 'report', {
+    contentType: 'text/html',
+    body: Buffer.from(body),
+  })
+}
+
+/** The run's folder is made before its first test ends, so it is the newest. */
+function reportUrl({ settings: { root } }: OpenEval): string {
+  const runs = runsDir(root)
+  return pathToFileURL(join(runs, runIds(runs).at(-1) ?? '', 'report.html')).href
 }
 
 export function caseRows(
