@@ -6,11 +6,20 @@ import { Evidence } from '../../src/store/evidence.js'
 import type { Manifest } from '../../src/store/manifest.js'
 import type { PairRecord } from '../../src/core/records.js'
 import { type EvalData, type RunData, trialKey } from '../../src/core/run-data.js'
-import { caveatFindings, evalStatus, gateFindings, pairwiseFindings, runFindings } from '../view/findings.js'
+import { baselineFindings } from '../view/baseline.js'
+import {
+  caveatFindings,
+  evalStatus,
+  type Finding,
+  gateFindings,
+  pairwiseFindings,
+  runFindings,
+} from '../view/findings.js'
 import { describePlan, describeSpending, rankedCells } from '../view/format.js'
 import * as tables from '../view/tables.js'
 import type { EvalView, ReportData, ShownTrial } from './data.js'
 import type { Slot } from './details.js'
+import { oldReplies } from './old-replies.js'
 import { regressedCases } from './regressed.js'
 import { fillSlots } from './sampling.js'
 
@@ -25,7 +34,9 @@ export function collect(dir: string, run: RunData, summary: Summary, manifest: M
     placeInSquares(view, data)
     return view
   })
-  const { texts, omissions } = fillSlots(slots, new Evidence(dir))
+  const evidence = new Evidence(dir)
+  const { texts, omissions } = fillSlots(slots, evidence)
+  for (const view of evals) view.before = oldReplies(view, run.evals.get(view.summary.name)!, evidence, texts)
   return {
     id: summary.id,
     status: summary.status,
@@ -44,7 +55,7 @@ function viewOf(run: Summary, summary: EvalSummary, { plan }: EvalData): EvalVie
     summary: { ...summary, cells: summary.models.flatMap(({ name }) => rankedCells(summary, name)) },
     status: evalStatus(run, summary),
     plan: describePlan(summary),
-    gates: gateFindings(run, summary),
+    gates: gatesOf(run, summary),
     caveats: caveatFindings(summary),
     pairwise: pairwiseFindings(summary),
     modelTables: summary.verdicts.map(({ model }) => ({
@@ -65,6 +76,14 @@ function viewOf(run: Summary, summary: EvalSummary, { plan }: EvalData): EvalVie
     before: [],
     squares: [],
   }
+}
+
+/** Every finding in full, but a block in its form of a few short lines. */
+function gatesOf(run: Summary, summary: EvalSummary): Finding[] {
+  const blocks = baselineFindings(summary, true).filter(({ details }) => details)
+  return gateFindings(run, summary).map(
+    (finding) => blocks.find(({ title, topic }) => title === finding.title && topic === finding.topic) ?? finding,
+  )
 }
 
 /** Gives the view every trial's score, and adds a slot for the texts of each that ran. */

@@ -8,10 +8,11 @@ interface Cell {
   model: string
 }
 
-/** The cells that fell against the baseline, whether that blocks the run or was accepted. */
+/** The cells that fell against the baseline, whether that blocks the run, was accepted or is only suspected. */
 export function fallenCells({ regressions }: EvalSummary): Regression[] {
   return regressions.filter(
-    ({ status, accepted, change }) => (status === 'failed' || accepted) && (change?.regressedCases.length ?? 0) > 0,
+    ({ status, accepted, kind, change }) =>
+      (status === 'failed' || accepted || kind === 'unconfirmed') && (change?.regressedCases.length ?? 0) > 0,
   )
 }
 
@@ -23,11 +24,11 @@ export function changeOf({ regressions }: EvalSummary, cell: Cell): Regression['
 export function regressedCases(summary: EvalSummary, cell: Cell): Map<string, number> {
   const change = changeOf(summary, cell)
   if (!change) return new Map()
-  const broken = new Set(change.collapsedCases)
-  const hasFallen = fallenCells(summary).some((one) => one.change === change)
-  return new Map(
-    change.regressedCases
-      .filter(({ id, before, after }) => broken.has(id) || (hasFallen && before - after >= NOTABLE))
-      .map(({ id, before }) => [id, before]),
-  )
+  // Where the gate tested single cases, its word counts. Where the mean fell, it can name every case.
+  const fallen = fallenCells(summary).find((one) => one.change === change)
+  const isByCase = fallen?.kind === 'collapse' || fallen?.kind === 'unconfirmed'
+  const named = new Set([...change.brokenCases, ...(fallen?.confirmation?.suspects.cases ?? [])])
+  const matters = ({ id, before, after }: (typeof change.regressedCases)[number]): boolean =>
+    change.collapsedCases.includes(id) || (isByCase ? named.has(id) : fallen !== undefined && before - after >= NOTABLE)
+  return new Map(change.regressedCases.filter(matters).map(({ id, before }) => [id, before]))
 }

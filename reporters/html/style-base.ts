@@ -113,6 +113,8 @@ summary { color: var(--accent); font-size: 13px; width: fit-content; max-width: 
 .findings p { min-width: 0; font-size: 13px; line-height: 20px; white-space: pre-line }
 .findings strong { display: block; font-weight: 550 }
 .findings strong + span { color: var(--quiet) }
+.findings .detail { display: block; white-space: normal }
+.findings .detail b { color: var(--quiet); font-weight: 400 }
 .facts { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: 6px 28px; margin-top: 16px; font-size: 13px }
 .facts dt { color: var(--quiet) }
 

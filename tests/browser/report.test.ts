@@ -12,8 +12,8 @@ const reply = (isSmall) => ({ text, input: { n }, trial }) => {
   return 'It is ' + (isRight ? 2 * n : 99) + '.'
 }
 const models = [
-  fake({ id: 'large', latencyMs: 2, price: { input: 5, output: 20 }, reply: reply(false) }),
-  fake({ id: 'small', latencyMs: 1, price: { input: 1, output: 4 }, reply: reply(true) }),
+  fake({ id: 'large', cacheKey: '1', latencyMs: 2, price: { input: 5, output: 20 }, reply: reply(false) }),
+  fake({ id: 'small', cacheKey: '1', latencyMs: 1, price: { input: 1, output: 4 }, reply: reply(true) }),
 ]
 const polite = judge({
   model: fake({ id: 'referee', reply: '{"reasoning":"Nothing rude is said.","verdict":"pass"}' }),
@@ -54,7 +54,7 @@ test('leads with the verdicts, gates and caveats of the summary', async () => {
   expect(await page.locator('.status').innerText()).toContain('Failed')
   const overview = await page.getByRole('region', { name: 'Verdict' }).textContent()
   for (const { reason } of [...summary.verdicts, ...summary.gates]) expect(overview).toContain(reason)
-  expect(await page.locator('.failures').innerText()).toContain('Baseline · edited on large (simulated)')
+  expect(await page.locator('.failures').innerText()).toContain('Baseline · edited on small (simulated)')
   for (const { message } of summary.caveats) expect(overview).toContain(message)
   expect(await page.locator('.verdict h2').allTextContents()).toEqual([summary.recommendation.reason.split(':')[0]])
   expect(await page.locator('.model:not(:has(.simulated))').count()).toBe(0)
@@ -75,7 +75,7 @@ test('plots the scores, the differences, the change and the frontier', async () 
   await page.getByLabel('Compare').selectOption('All pairs')
   await eventually(() => values('Paired differences')).toHaveLength(6)
 
-  expect(await figure('Change from the baseline').locator('tr.bad th').allTextContents()).toEqual(['edited', 'edited'])
+  expect(await figure('Change from the baseline').locator('tr.bad th').allTextContents()).toEqual(['edited'])
   const cost = figure('Score against cost and latency').locator('.scatter').first()
   expect(await cost.locator('.shape').count()).toBe(6)
   expect(await cost.locator('.filled').count()).toBe(summary.pareto.length)
@@ -254,9 +254,13 @@ test('a blocked run shows the edit, and its cases by their drop with replies bef
   await fall.getByRole('button', { name: /more/ }).click()
   await eventually(() => fall.getByRole('link').allTextContents()).toEqual(change.regressedCases.map(({ id }) => id))
   expect(change.regressedCases.at(-1).id).toBe('sum-3')
-  expect(await fall.locator('li').first().locator('pre').last().textContent()).toBe('It is 99.')
+  expect(await fall.locator('.diff').locator('del, ins').allTextContents()).toEqual(['carefully', 'quickly'])
+  expect(await fall.locator('li').first().locator('pre').allTextContents()).toEqual(['It is 0.', 'It is 99.'])
+  expect(await page.locator('.failures .detail').first().innerText()).toMatch(/^Edit: .*carefully/)
   await fall.getByRole('link', { name: 'sum-3' }).click()
-  expect(await page.getByRole('region', { name: 'Before: edited on small' }).innerText()).toContain('1.00 · Before')
+  expect(await page.getByRole('region', { name: 'Before: edited on small' }).innerText()).toMatch(
+    /1\.00 · Before[^]*It is 6\./,
+  )
 })
 
 test('gives the verdicts without JavaScript', async () => {

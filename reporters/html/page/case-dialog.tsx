@@ -125,7 +125,7 @@ function SideChoice({ view, row, sides: [first, second], side }: ChoiceProps): V
   if (options.length === 1) return <h3>{titleOf(side)}</h3>
   return (
     <Select
-      label={isFirst ? 'Replies of' : 'Compared with'}
+      label={second?.isBefore ? (isFirst ? 'After' : 'Before') : isFirst ? 'Replies of' : 'Compared with'}
       options={options.map(titleOf)}
       chosen={options.findIndex(({ index, isBefore }) => index === side.index && isBefore === side.isBefore)}
       onChoose={(index) => choose(options[index]!)}

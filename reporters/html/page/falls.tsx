@@ -1,6 +1,7 @@
 import type { VNode } from 'preact'
 import type { Regression } from '../../../src/analysis/summary.js'
 import { counted, formatScore, formatSigned, listed } from '../../../src/analysis/wording.js'
+import { changeTitle, succession } from '../../view/baseline.js'
 import { shortScore } from '../../view/trials.js'
 import type { EvalView, ReportData, TextId } from '../data.js'
 import { fallenCells, regressedCases } from '../regressed.js'
@@ -8,7 +9,6 @@ import { CaseLink } from './links.js'
 import { Figure, modelLabel, Tag, useMore, visible } from './parts.js'
 import { Diff } from './prompt-diff.js'
 import { foldEqual, NO_OLD_REPLIES } from './replies.js'
-import { editOf } from './sides.js'
 import { Text } from './trial.js'
 
 interface Props {
@@ -21,7 +21,10 @@ const QUOTED_CASES = 3
 
 /** Each cell that fell against the baseline: the edit, and its cases in the order of their drop. */
 export function Falls({ report, view }: Props): VNode {
-  const worstFirst = fallenCells(view.summary).sort((a, b) => a.change!.diff.mean - b.change!.diff.mean)
+  const blocks = ({ status }: Regression): number => Number(status === 'failed')
+  const worstFirst = fallenCells(view.summary).sort(
+    (a, b) => blocks(b) - blocks(a) || a.change!.diff.mean - b.change!.diff.mean,
+  )
   const [shown, more] = useMore(worstFirst, 2)
   return (
     <>
@@ -35,9 +38,11 @@ export function Falls({ report, view }: Props): VNode {
 
 function Fall({ report, view, regression }: Props & { regression: Regression }): VNode {
   const { summary } = view
-  const { prompt, model, accepted } = regression
+  const { prompt, model } = regression
+  const [prompts, models] = succession(regression)
+  const on = modelLabel(summary, model).replace(model, () => models)
   const change = regression.change!
-  const edit = editOf(change)
+  const edit = change.edit
   const index = summary.cells.findIndex((cell) => cell.prompt === prompt && cell.model === model)
   const marked = regressedCases(summary, regression)
   const [cases, more] = useMore(change.regressedCases, 8)
@@ -45,10 +50,10 @@ function Fall({ report, view, regression }: Props & { regression: Regression }):
   const fell = `${change.regressedCases.length} of ${counted(change.cases, 'case')} scored lower${summary.criteria.length > 1 && criteria.length > 0 ? `, on ${listed(criteria, 4)}` : ''}.`
   return (
     <Figure
-      title={`${prompt} on ${modelLabel(summary, model)}: ${formatScore(change.before)} → ${formatScore(change.after)}${accepted ? ', accepted' : ''}`}
+      title={`${prompts} on ${on}: ${formatScore(change.before)} → ${formatScore(change.after)} (${changeTitle(regression)})`}
       caption={`${fell}${Object.keys(view.before[index] ?? {}).length > 0 ? '' : ` ${NO_OLD_REPLIES}`}`}
     >
-      {edit && edit.before !== edit.after && (
+      {edit && (
         <div class="text">
           <h4>The edit</h4>
           <Diff before={edit.before} after={edit.after} isBrief />

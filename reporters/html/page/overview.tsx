@@ -8,6 +8,7 @@ import type { EvalView, ReportData } from '../data.js'
 import { EditFindings } from './edits.js'
 import { Heading } from './heading.js'
 import { ModelName, Tag, useMore, visible } from './parts.js'
+import { DiffParts } from './prompt-diff.js'
 
 const SIGNS = { passed: '✓', failed: '✕', undecided: '?', incomplete: '?', warning: '!', note: 'i' }
 
@@ -120,12 +121,22 @@ export function Findings({ title, findings }: { title?: string; findings: Findin
     <div class="findings">
       {title && <h3>{title}</h3>}
       <ul>
-        {shown.map(({ mark, title: name, text }) => (
+        {shown.map(({ mark, title: name, text, details = [] }) => (
           <li>
             <Mark mark={mark} />
             <p>
               {name && <strong>{name}</strong>}
               <span>{visible(text)}</span>
+              {details.map((detail) => (
+                <span class="detail">
+                  <b>{detail.label}:</b>{' '}
+                  {'diff' in detail ? (
+                    <DiffParts parts={detail.diff.map((part) => ({ ...part, text: visible(part.text) }))} />
+                  ) : (
+                    visible(detail.text)
+                  )}
+                </span>
+              ))}
             </p>
           </li>
         ))}

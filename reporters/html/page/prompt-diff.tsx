@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
-import { wordDiff } from '../../view/word-diff.js'
+import { type DiffPart, wordDiff } from '../../view/word-diff.js'
 import type { EvalView } from '../data.js'
 import { Figure, Select, visible } from './parts.js'
 
@@ -49,26 +49,24 @@ export function Diff({ before, after, isBrief }: { before: string; after: string
   const parts = useMemo(() => (isNear ? wordDiff(visible(before), visible(after)) : []), [before, after, isNear])
   return (
     <pre class="diff" ref={frame} tabIndex={0}>
-      {parts.map(({ kind, text }, at) =>
-        kind === 'same' ? (
-          isBrief ? (
-            nearEdits(text, at > 0, at < parts.length - 1)
-          ) : (
-            text
-          )
-        ) : kind === 'added' ? (
-          <ins>{text}</ins>
-        ) : (
-          <del>{text}</del>
-        ),
-      )}
+      <DiffParts parts={isBrief ? parts.map(withoutFarLines) : parts} />
     </pre>
   )
 }
 
-function nearEdits(text: string, followsEdit: boolean, leadsToEdit: boolean): string {
-  const lines = text.split('\n')
-  const [head, tail] = [followsEdit ? CONTEXT_LINES : 0, leadsToEdit ? CONTEXT_LINES : 0]
-  if (lines.length <= head + tail + 1) return text
-  return [...lines.slice(0, head), '⋯', ...lines.slice(lines.length - tail)].join('\n')
+export function DiffParts({ parts }: { parts: DiffPart[] }): VNode {
+  return (
+    <>
+      {parts.map(({ kind, text }) =>
+        kind === 'same' ? text : kind === 'added' ? <ins>{text}</ins> : <del>{text}</del>,
+      )}
+    </>
+  )
+}
+
+function withoutFarLines(part: DiffPart, at: number, parts: DiffPart[]): DiffPart {
+  const lines = part.text.split('\n')
+  const [head, tail] = [at > 0 ? CONTEXT_LINES : 0, at < parts.length - 1 ? CONTEXT_LINES : 0]
+  if (part.kind !== 'same' || lines.length <= head + tail + 1) return part
+  return { ...part, text: [...lines.slice(0, head), '⋯', ...lines.slice(lines.length - tail)].join('\n') }
 }

@@ -43,9 +43,5 @@ export function scoreBefore({ summary }: EvalView, cell: HeatColumn['cell'], row
 
 /** The template that a side was asked with, if the report has it. */
 export function sourceOf({ summary, sources }: EvalView, { cell, isBefore }: Side): string | undefined {
-  return isBefore ? editOf(changeOf(summary, cell))?.before : sources[summary.prompts.indexOf(cell.prompt)]
-}
-
-export function editOf(change: unknown): { before: string; after: string } | null {
-  return (change as { edit?: { before: string; after: string } } | null)?.edit ?? null
+  return isBefore ? changeOf(summary, cell)?.edit?.before : sources[summary.prompts.indexOf(cell.prompt)]
 }

@@ -1,0 +1,31 @@
+import { oldSideTrials } from '../../src/analysis/regression/extra.js'
+import type { EvalData } from '../../src/core/run-data.js'
+import type { Evidence } from '../../src/store/evidence.js'
+import type { EvalView } from './data.js'
+import { fallenCells } from './regressed.js'
+import type { Texts } from './texts.js'
+
+/** These come on top of the report's size limits, so they are few. */
+const MOST_CASES = 40
+const MOST_REPLIES = 10
+
+/** What the baseline's side said when the gate asked it again, for the cases that fell furthest. */
+export function oldReplies(
+  { summary }: EvalView,
+  data: EvalData,
+  evidence: Evidence,
+  texts: Texts,
+): EvalView['before'] {
+  const fallen = data.extra.size > 0 ? fallenCells(summary) : []
+  return summary.cells.map((cell) => {
+    const { change } = fallen.find(({ prompt, model }) => prompt === cell.prompt && model === cell.model) ?? {}
+    const entries = (change?.regressedCases ?? []).slice(0, MOST_CASES).flatMap(({ id }) => {
+      const said = oldSideTrials(data, cell, id)
+        .slice(0, MOST_REPLIES)
+        .flatMap((trial) => evidence.trial(trial).text ?? [])
+      const row = summary.cases.findIndex((one) => one.id === id)
+      return said.length > 0 ? [[row, said.map((text) => texts.add(text))] as const] : []
+    })
+    return Object.fromEntries(entries)
+  })
+}
