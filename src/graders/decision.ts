@@ -72,7 +72,7 @@ function isLabel(value: unknown): value is Label {
 export function canonicalLabel(label: Label): string {
   return caseless(normalized(asciiDigits(withoutLatex(String(label)))))
     .replace(/\${1,2}([^$]{1,200})\${1,2}/g, '$1')
-    .replace(/[\s_*`\p{Quotation_Mark}\p{Ps}\p{Pe}]+|(?<=\p{L})-(?=\p{L})/gu, ' ')
+    .replace(/[\s_*`\p{Quotation_Mark}\p{Ps}\p{Pe}¡]+|(?<=\p{L})-(?=\p{L})/gu, ' ')
     .replaceAll('−', '-')
     .trim()
     .replace(/ ?(?![?؟])\p{Sentence_Terminal}$/u, '')

@@ -9,7 +9,7 @@ type Accepts = (text: string) => boolean
 /** These fields ask for the reply's one answer, whatever the reply calls it. */
 const GENERAL = ['decision', 'answer']
 const COMMENTARY =
-  /reason|rationale|expla|justif|thought|thinking|analysis|confiden|note|question|input|example|option|why/i
+  /reason|rationale|expla|justif|thought|thinking|analysis|confiden|note|question|input|example|option \w|why/i
 const REJECTING = /^(?:no|wrong|incorrect|rejected|excluded|ruled|eliminated|unlikely|maybe|if|alternative|previous)$/
 
 /** The label that prose gives: the last one marked with the field's name, or the whole of a one-line reply. */
@@ -62,7 +62,9 @@ function withoutExplanation(value: string, accepts: Accepts): string {
   if (!cut) return text
   const [head, tail] = [text.slice(0, cut.index), text.slice(cut.index + cut[0].length)]
   const isList =
-    /[,;，；]/.test(cut[0]) && !tail.startsWith('not ') && (wordsIn(tail).length < 3 || /^\S+(?:,| or )/.test(tail))
+    /[,;，；]/.test(cut[0]) &&
+    !tail.startsWith('not ') &&
+    ((wordsIn(tail).length < 3 && !/^(?:it|they|he|she|there|i|we) /i.test(tail)) || /^\S+(?:,| or )/.test(tail))
   return isList || HEDGE.test(tail) ? text : (optionOf(head) ?? head)
 }
 

@@ -48,7 +48,9 @@ export function lastNumber(text: string, locale: string | undefined): Given | un
   const uncited = text.replace(/(?<=\d[^\n]{0,200})\[\d{1,2}\]/g, '')
   const figures = figuresIn(uncited, locale)
   const { plain, numbers } = figures
-  const last = numbers.findLastIndex(({ start }) => !/\bnot $/i.test(plain.slice(Math.max(0, start - 5), start)))
+  const last = numbers.findLastIndex(
+    ({ start }) => !/(?:\bnot |\d ?± ?)$/i.test(plain.slice(Math.max(0, start - 5), start)),
+  )
   if (last === -1) return numbers.length > 0 ? { unclear: plain.trim() } : inWords(text)
 
   const sentence = uncited.split(/[.!?]\s|\n/).findLast((one) => /\p{N}/u.test(one)) ?? ''
@@ -75,7 +77,9 @@ function settle({ plain, numbers }: Figures, at: number, marked: boolean): Given
     if (!a || !b || isSame(a, b)) continue
     const gap = plain.slice(a.end, b.start)
     const either = EITHER.exec(gap)
-    const rivals = either ? plain.startsWith(either.groups?.noun ?? '', b.end) : marked && RANGE_OR_LIST.test(gap)
+    const rivals = either
+      ? plain.startsWith(either.groups?.noun ?? '', b.end)
+      : marked && RANGE_OR_LIST.test(gap) && !(/[,;]/.test(gap) && /^ \p{L}/u.test(plain.slice(b.end)))
     if (rivals) return { unclear: plain.slice(a.start, b.end) }
   }
   return { value, marked }

@@ -44,7 +44,7 @@ export const BREAKS = words('but so because although though whereas while hence 
 const CLASHES: [string, string][] = [
   ['to into toward towards for', 'from by'],
   ['for with', 'against'],
-  ['in into inside within at on', 'outside beyond off near behind beside above below under before after'],
+  ['in into inside within at on', 'out outside beyond off near behind beside above below under before after'],
 ]
 const clashing = CLASHES.map(([these, those]) => [words(these), words(those)] as const)
 

@@ -7,18 +7,20 @@ export interface Marked {
 }
 
 const QUALIFIERS = '(?:(?:the|my|our|final|correct|right|best|most likely)[ _]){0,3}'
+const ANSWER =
+  '(?:answer(?: to (?:the|this|your) (?:question|problem))?|(?<=(?:correct|best|right|final) )(?:option|choice|result))'
 const DRESS = '[*_` \\t]{0,8}'
 const BOX = /\\(?:boxed|fbox)\s?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]{0,200}\}){0,200}\}){0,400})\}/g
 /** Words after which "the answer is B" is not the writer's own answer. */
 const SUPPOSING =
-  /\b(?:if|whether|unless|suppose|assum\w+|not|\w+n['’]t|might|thought|claims?|says?|said)\b[^.,;:!?\n]*$/i
+  /\b(?:if|whether|unless|suppose|assum\w+|not|\w+n['’]t|might|thought|claims?|says?|said)\b(?:(?!\b(?:so|thus|therefore|hence|but)\b)[^.,;:!?\n])*$/i
 
 /** The answers that a text marks with this name, in order. Boxes count for the name "answer". */
 export function markedIn(text: string, name: string): Marked[] {
-  const word = name.replace(/[^\p{L}\p{M}\p{N}]+/gu, '[ _.-]{0,3}')
+  const word = name === 'answer' ? ANSWER : name.replace(/[^\p{L}\p{M}\p{N}]+/gu, '[ _.-]{0,3}')
   const marker = new RegExp(
     [
-      String.raw`(?:^|(?<=[.,!;。] ?|\b(?:so|thus|therefore) ))[\s#>•(*_\x60-]{0,12}(?:\d[.)] ${DRESS})?${QUALIFIERS}${word}${DRESS}(?:[:：=]|(?<heading>$))`,
+      String.raw`(?:^|(?<=[.,!;。] ?|\b(?:so|thus|therefore) ))[\s#>•(*_\x60-]{0,12}(?:\d[.)] ${DRESS})?${QUALIFIERS}${word}${DRESS}(?:[:：=]|(?<= )[-–—] |(?<heading>$))`,
       String.raw`(?<sentence>(?:^|\b(?=the |my |our |final |correct ))${QUALIFIERS}${DRESS}${word}${DRESS} (?:is|would be|must be|should be)\b${DRESS}[:：]?)`,
       `<${word}>(?<tagged>[^<]{0,400})</${word}>`,
       ...(name === 'answer' ? [String.raw`^#### (?=\S+$)`, '(?:答案|答え|正解|정답)(?:[:：]|[是为為は은][:：]?)'] : []),

@@ -4,6 +4,7 @@ import { caseless, unaccented } from './unicode.js'
 const ENGLISH = new Map(
   Object.entries({ hundred: 1e2, thousand: 1e3, lakh: 1e5, million: 1e6, crore: 1e7, billion: 1e9, trillion: 1e12 }),
 )
+const ABBREVIATED = Object.entries({ mio: 1e6, mln: 1e6, млн: 1e6, mrd: 1e9, млрд: 1e9 })
 const COMMON_LOCALES = ['de', 'fr', 'es', 'pt', 'it', 'nl', 'ru', 'zh', 'zh-Hant', 'ja', 'ko']
 const scales = new Map<string | undefined, Map<string, number>>()
 
@@ -13,7 +14,7 @@ export function scaleAt(text: string, locale?: string): { factor: number; length
   if (!written || !word) return undefined
   const known =
     scales.get(locale) ??
-    new Map([...COMMON_LOCALES.flatMap(scalesOf), ...ENGLISH, ...(locale ? scalesOf(locale) : [])])
+    new Map([...COMMON_LOCALES.flatMap(scalesOf), ...ABBREVIATED, ...ENGLISH, ...(locale ? scalesOf(locale) : [])])
   scales.set(locale, known)
   const factor = known.get(unaccented(caseless(word)))
   return factor === undefined ? undefined : { factor, length: written.length }

@@ -39,6 +39,7 @@ const REWRITES: [RegExp, string][] = [
   [/\bn'(?=\p{L})/gu, 'ne '],
   [/\b(?:l|d|qu)'(?=\p{L})/gu, ' '],
   [/ません|ない|(?<!\p{L})(?:아니|아닙|않|없)\p{L}*/gu, ' not '],
+  [/(?<=\p{sc=Han})(?=\p{sc=Katakana})/gu, ' '],
   // The segmenter joins a Chinese or Thai negation to the word that it denies.
   [/(?!未来|未來|不过|不過|不仅|不但|无论)[不没沒无無未]|ไม่/g, ' not '],
 ]

@@ -87,6 +87,12 @@ export function readPhrase(tokens: readonly Token[], start: number, carried?: Ne
     if (term.inSubject && !subjectEnded) subject.push(term)
     terms.push(term)
   }
+  // With nothing after it, a preposition belongs to the word before: "the light is on".
+  const [closing = '', bearer] = [
+    tokens.at(-1)?.text,
+    terms.findLast(({ position }) => position < start + tokens.length - 1),
+  ]
+  if (bearer && RELATIONS.has(closing)) bearer.relation ??= closing
   // With nothing after it, a negation points back: "gift cards are not", "wir erstatten das nicht".
   if (open?.size === 0 && !carried) for (const term of terms) if (!term.negation) negate(term, open)
   return { terms, hasVerb: verbAt !== -1, open }

@@ -12,10 +12,18 @@ export function wordsIn(text: string): string[] {
   )
 }
 
-/** The sentences with which a text opens. */
-export function openingSentences(text: string): string[] {
-  const sentences = [...SENTENCES.segment(text.trimStart().slice(0, 2000))]
-  return sentences.map(({ segment }) => segment.trim()).filter(Boolean)
+/** The segmenter also ends a sentence after a title, an initial or the number of a list's item. */
+const UNFINISHED = /(?:\b(?:Mrs?|Ms|Dr|St|Prof|vs)|(?:^|\s)\p{Lu}|^\W*\d+)\.\s*$/u
+
+/** The sentences of a text in any script. A line break ends one too. */
+export function sentencesIn(text: string): string[] {
+  const sentences = text.split('\n').flatMap((line) => {
+    const found: string[] = []
+    for (const { segment } of SENTENCES.segment(line))
+      found.push(UNFINISHED.test(found.at(-1) ?? '') ? `${found.pop()}${segment}` : segment)
+    return found
+  })
+  return sentences.filter((sentence) => /[\p{L}\p{N}]/u.test(sentence)).map((sentence) => sentence.trim())
 }
 
 /** One form for wide, narrow and joined letters, without the characters that show as nothing. */
