@@ -56,7 +56,7 @@ export interface ModelSpec {
   outputLimit?: number
   limits: Limits
   /** How the main process reaches it. Absent for a model that is a function in the worker. */
-  transport?: 'openai' | 'command'
+  transport?: 'openai' | 'embeddings' | 'command'
   /** For a model behind a URL. */
   connection?: Connection
   /** What a model in the worker sends by itself, so that the keys among them can be hidden. Never stored. */
@@ -91,15 +91,24 @@ export interface ReadyModel {
 export interface Model {
   readonly name: string
   /** Called once for each eval that uses the model. Not part of the public API. */
-  load(context: InputContext): ReadyModel | Promise<ReadyModel>
+  load(context: InputContext, use?: 'embeddings'): ReadyModel | Promise<ReadyModel>
 }
 
-/** A language model of the AI SDK, such as `anthropic('claude-sonnet-4-5')`. */
-export interface AiSdkModel {
+/** What every kind of model of the AI SDK has. */
+export interface AiSdkBase {
   readonly specificationVersion: string
   readonly provider: string
   readonly modelId: string
+}
+
+/** A language model of the AI SDK, such as `anthropic('claude-sonnet-4-5')`. */
+export interface AiSdkModel extends AiSdkBase {
   doGenerate(options: never): PromiseLike<unknown>
+}
+
+/** An embedding model of the AI SDK, such as `google.embedding('gemini-embedding-001')`. */
+export interface AiSdkEmbeddingModel extends AiSdkBase {
+  doEmbed(options: never): PromiseLike<unknown>
 }
 
 /** A model, a language model of the AI SDK, a name in the registry or an OpenAI id. */

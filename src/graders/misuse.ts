@@ -13,6 +13,12 @@ export function isText(value: unknown): value is string {
   return typeof value === 'string' && value.trim() !== ''
 }
 
+export function referencesOf(grader: string, given: unknown): string[] {
+  const references: unknown[] = [given].flat()
+  if (references.length > 0 && references.every(isText)) return references
+  throw misuse(grader, 'a reference text, or a list of them', given)
+}
+
 /** Each option's test, and the words for what passes it. */
 type OptionRules = Record<string, readonly [test: (value: unknown) => boolean, needs: string]>
 

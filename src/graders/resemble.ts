@@ -1,8 +1,9 @@
 import type { Grade } from './grade.js'
-import { checkOptions, isText, misuse, oneOf } from './misuse.js'
+import { checkOptions, misuse, oneOf, referencesOf } from './misuse.js'
 import { replyOf, type Subject } from './subject.js'
 import { editDistance } from './text/edit-distance.js'
 import { fold, tokensOf } from './text/tokens.js'
+import { heldTo, THRESHOLD } from './threshold.js'
 
 export interface ResembleOptions {
   /** `f1` (default) compares the words in any order, and `edit` the characters as they stand. */
@@ -18,21 +19,17 @@ export function toResemble(
   options: ResembleOptions = {},
 ): Grade {
   const { text } = replyOf(subject)
-  const references = [reference].flat()
-  if (references.length === 0 || !references.every(isText)) {
-    throw misuse('toResemble', 'a reference text, or a list of them', reference)
-  }
+  const references = referencesOf('toResemble', reference)
   checkOptions('toResemble', options, {
     method: oneOf('f1', 'edit'),
-    threshold: [(value) => typeof value === 'number' && value > 0 && value <= 1, 'above 0 and at most 1'],
+    threshold: THRESHOLD,
   })
   const { method = 'f1', threshold } = options
 
   const measure = method === 'f1' ? tokenF1 : editSimilarity
   const similarity = Math.max(...references.map((each) => measure(text, each)))
   const reason = `${method === 'f1' ? 'token F1' : 'edit similarity'} is ${Number(similarity.toFixed(3))}`
-  if (threshold === undefined) return { score: similarity, reason }
-  return similarity >= threshold ? { score: 1, reason } : { score: 0, reason: `${reason}, below ${threshold}` }
+  return heldTo(threshold, { score: similarity, reason })
 }
 
 function tokenF1(text: string, reference: string): number {

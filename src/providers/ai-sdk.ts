@@ -1,5 +1,5 @@
 import type { Price } from '../core/messages.js'
-import type { AiSdkModel, Limits, LocalProvider, Model } from '../core/model.js'
+import type { AiSdkEmbeddingModel, AiSdkModel, Limits, LocalProvider, Model } from '../core/model.js'
 import { routingOf } from '../core/routing.js'
 import { headersOf } from './ai-sdk/internals.js'
 import { sdkBilling, settingFaults } from './ai-sdk/settings.js'
@@ -22,24 +22,27 @@ export function isAiSdkModel(model: unknown): model is AiSdkModel {
   return typeof model === 'object' && model !== null && 'specificationVersion' in model
 }
 
-/** An AI SDK language model with a cache label, a price or settings. One that needs none can stand in `models` bare. */
-export function aiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
-  if (!isAiSdkModel(model)) throw new TypeError('aiSdk() takes a language model of the AI SDK, then options if any.')
+/** An AI SDK model with a cache label, a price or settings. One that needs none can stand in `models` bare. */
+export function aiSdk(model: AiSdkModel | AiSdkEmbeddingModel, options: AiSdkOptions = {}): Model {
+  if (!isAiSdkModel(model as unknown))
+    throw new TypeError('aiSdk() takes a language model of the AI SDK, then options if any.')
   const { name = model.modelId, cacheKey, price, requestsPerMinute, tokensPerMinute, timeoutMs, ...settings } = options
   // Headers can hold a key, and settings are stored.
   const { headers, ...stored } = settings
   return {
     name,
-    async load(context) {
-      if (!VERSIONS.includes(model.specificationVersion) || typeof model.doGenerate !== 'function') {
+    async load(context, use) {
+      const [kind, method] = use ? ['embedding', 'doEmbed'] : ['language', 'doGenerate']
+      if (!VERSIONS.includes(model.specificationVersion) || typeof Reflect.get(model, method) !== 'function') {
         context.faults.push(
-          `${context.file}: ${name} is not an AI SDK language model of specification ${VERSIONS.join(', ')}. Update its provider package, or wrap it in provider().`,
+          `${context.file}: ${name} is not an AI SDK ${kind} model of specification ${VERSIONS.join(', ')}. Update its provider package, or wrap it in provider().`,
         )
       }
       for (const fault of settingFaults(model, settings))
         context.faults.push(`${context.file}: the model ${name} ${fault}`)
-      const { aiSdkProvider } = await import('./ai-sdk/call.js')
-      const call = aiSdkProvider(model, settings)
+      const call = use
+        ? (await import('./ai-sdk/embed.js')).aiSdkEmbedder(model as AiSdkEmbeddingModel, settings)
+        : (await import('./ai-sdk/call.js')).aiSdkProvider(model as AiSdkModel, settings)
       const provider: LocalProvider = async (request, attempt) => {
         const completion = await call(request, attempt)
         if (cacheKey !== undefined) return completion

@@ -1,6 +1,7 @@
 import { ProviderError } from '../core/failure.js'
 import type { Completion } from '../core/messages.js'
 import { readChat } from './chat-api.js'
+import { readEmbeddings } from './embeddings.js'
 import { brokenOff, notAReply, refusalOf } from './failure.js'
 import { otherOfStream, readOther } from './other-api.js'
 import { chatOfStream, eventsOf, responseOfStream } from './relay-stream.js'
@@ -16,6 +17,7 @@ interface Reader {
 const READERS = {
   chat: { title: 'Chat Completions', ofStream: chatOfStream, read: readChat },
   responses: { title: 'Responses', ofStream: responseOfStream, read: readResponse },
+  embeddings: { title: 'vector', ofStream: otherOfStream, read: readEmbeddings },
   other: { title: 'JSON', ofStream: otherOfStream, read: readOther },
 } satisfies Record<string, Reader>
 

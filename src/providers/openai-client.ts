@@ -3,6 +3,7 @@ import type { Attempt, Completion, ModelRequest, Provider } from '../core/messag
 import type { Connection, ModelSpec } from '../core/model.js'
 import { type HttpAnswer, readAnswer } from './answer.js'
 import { chatBody } from './chat-api.js'
+import { textToEmbed } from './embeddings.js'
 import { takesCompletionTokens, vendorAt } from './hosts.js'
 import { send } from './http.js'
 import { responsesBody } from './responses-api.js'
@@ -47,6 +48,13 @@ export function openaiProvider(spec: ModelSpec, connection: Connection): Provide
   }
 }
 
+export function embeddingsProvider({ id, settings }: ModelSpec, connection: Connection): Provider {
+  const post = posterFor(connection, 'embeddings')
+  const { rest } = readSettings(settings)
+  return async (request, attempt) =>
+    readAnswer('embeddings', await post({ model: id, input: [textToEmbed(request)], ...rest }, attempt))
+}
+
 /** Warnings for what is known to have no effect, though the server says nothing. */
 function lostSettings(
   settings: WireSettings,
@@ -67,13 +75,17 @@ function lostSettings(
   return { always, withSchema }
 }
 
-const PATHS = { chat: '/chat/completions', responses: '/responses' }
+const PATHS = { chat: '/chat/completions', responses: '/responses', embeddings: '/embeddings' }
+type Path = keyof typeof PATHS
 
 /** The answer goes round the SDK, since its errors drop a server's words and a socket's code. */
-function posterFor(connection: Connection): (body: object, attempt: Attempt) => Promise<HttpAnswer> {
+function posterFor(
+  connection: Connection,
+  api: Path = connection.api,
+): (body: object, attempt: Attempt) => Promise<HttpAnswer> {
   let address: Promise<Address> | undefined
   return async (body, { signal, onHeaders }) => {
-    const { url, headers } = await (address ??= addressOf(connection))
+    const { url, headers } = await (address ??= addressOf(connection, api))
     const { proxy } = connection
     const response = await send(url, { method: 'POST', headers, body: JSON.stringify(body), proxy, signal })
     onHeaders(response.headers)
@@ -87,7 +99,7 @@ interface Address {
 }
 
 /** A model's requests differ only in their bodies, so the SDK writes the rest once, for a request that is not sent. */
-function addressOf({ baseURL, api, apiKey, headers, fromEnvironment }: Connection): Promise<Address> {
+function addressOf({ baseURL, apiKey, headers, fromEnvironment }: Connection, api: Path): Promise<Address> {
   const { search, searchParams } = new URL(baseURL)
   return new Promise((resolve, reject) => {
     const client = new OpenAI({

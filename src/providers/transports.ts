@@ -12,19 +12,24 @@ export interface Transport {
 }
 
 const TRANSPORTS: Record<NonNullable<ModelSpec['transport']>, Transport> = {
-  openai: {
-    async open(spec) {
-      const connection = spec.connection!
-      if (connection.keyVariable && !connection.apiKey)
-        return `${spec.name} needs a key: set ${connection.keyVariable} in the environment or in .env.`
-      return (await import('./openai-client.js')).openaiProvider(spec, connection)
-    },
-  },
+  openai: overHttp('openaiProvider'),
+  embeddings: overHttp('embeddingsProvider'),
   command: {
     open: async ({ launch }) => (await import('./command-process.js')).commandProvider(launch!),
     isNeverRetried: true,
     whyUncapped: 'a command reports no usage',
   },
+}
+
+function overHttp(provider: 'openaiProvider' | 'embeddingsProvider'): Transport {
+  return {
+    async open(spec) {
+      const connection = spec.connection!
+      if (connection.keyVariable && !connection.apiKey)
+        return `${spec.name} needs a key: set ${connection.keyVariable} in the environment or in .env.`
+      return (await import('./openai-client.js'))[provider](spec, connection)
+    },
+  }
 }
 
 /** A model that is a function in the worker has none: its provider comes with each call. */

@@ -1,34 +1,57 @@
 import { UserError } from '../../core/errors.js'
 import { asText, shownReply } from '../../core/judging.js'
+import type { AiSdkEmbeddingModel, AnyModel } from '../../core/model.js'
 import { isRecord } from '../../core/values.js'
-import type { Judge } from '../../engine/judges/judge.js'
+import { type Judge, MODEL } from '../../engine/judges/judge.js'
 import type { JudgeExtras } from '../../engine/judges/panel.js'
-import { runningBlock } from '../../engine/trial/running-block.js'
-import { checkOptions, misuse } from '../../graders/misuse.js'
-import { isReply } from '../../graders/subject.js'
+import { type RunningBlock, runningBlock } from '../../engine/trial/running-block.js'
+import { checkOptions, misuse, referencesOf } from '../../graders/misuse.js'
+import { isReply, replyOf } from '../../graders/subject.js'
+import { THRESHOLD } from '../../graders/threshold.js'
 import { register } from './graders.js'
+
+export interface SimilarOptions {
+  /** An embedding model: an OpenAI id, a name in the registry, `openai(…)` or the AI SDK's. Default `text-embedding-3-small`. */
+  model?: AnyModel | AiSdkEmbeddingModel
+  /** Scores 1 from this similarity up, and 0 below it. */
+  threshold?: number
+}
 
 declare global {
   namespace Chai {
     interface Assertion {
-      /** In a `trial` block: a judge scores the reply 1, 0.5 or 0. No usable verdict is an error, under `.not` too. */
+      /** In a `trial` block: a judge scores the reply. No usable verdict is an error, under `.not` too. */
       toPassJudge(judge: Judge, extras?: JudgeExtras): Promise<void>
+      /** In a `trial` block: scores how near the reply's meaning is to a reference, or to the closest of several. */
+      toBeSimilarTo(reference: string | readonly string[], options?: SimilarOptions): Promise<void>
     }
   }
 }
 
 export function installJudgeMatcher(): void {
   register('toPassJudge', (subject, [judge, extras = {}]) => {
-    const block = runningBlock.getStore()
-    if (!block) {
-      throw new UserError(
-        'toPassJudge needs a `trial` block of describePrompt, which gives the judge its case, cache and budget.',
-      )
-    }
+    const block = blockFor('toPassJudge')
     if (!isJudge(judge)) throw misuse('toPassJudge', 'a judge made by judge({ model, criteria })', judge)
     checkExtras(extras, judge)
     return block.consult(judge, shown(subject), extras)
   })
+  register('toBeSimilarTo', (subject, [reference, options = {}]) => {
+    const block = blockFor('toBeSimilarTo')
+    const references = referencesOf('toBeSimilarTo', reference)
+    checkOptions('toBeSimilarTo', options, { model: MODEL, threshold: THRESHOLD })
+    const { model = 'text-embedding-3-small', threshold } = options as Pick<Judge, 'model' | 'threshold'>
+    const criteria = 'The reply means the same as the reference answer.'
+    const judge: Judge = { model, threshold, criteria, seesReference: true, method: 'similarity' }
+    return block.consult(judge, replyOf(subject).text, { reference: references })
+  })
+}
+
+function blockFor(matcher: string): RunningBlock {
+  const block = runningBlock.getStore()
+  if (block) return block
+  throw new UserError(
+    `${matcher} needs a \`trial\` block of describePrompt, which gives it its case, cache and budget.`,
+  )
 }
 
 function shown(subject: unknown): string {

@@ -1,6 +1,9 @@
+import { UserError } from '../../core/errors.js'
 import { isRecord } from '../../core/values.js'
-import { checkOptions, isText, misuse } from '../../graders/misuse.js'
+import { checkOptions, FLAG, isText, misuse } from '../../graders/misuse.js'
 import type { AnyModel } from '../../core/model.js'
+import { THRESHOLD } from '../../graders/threshold.js'
+import { ITEMISED, type Itemised } from './items.js'
 
 /** What a judge looks for. With `reference: true` it is also shown the case's `expected`, as the reference answer. */
 export type JudgeCriterion = string | { readonly text: string; readonly reference?: boolean }
@@ -10,6 +13,13 @@ export interface JudgeOptions {
   model?: AnyModel
   /** One criterion, or a list that is judged as a whole. */
   criteria: JudgeCriterion | readonly JudgeCriterion[]
+  /** Scores 1 from this score up, and 0 below it. */
+  threshold?: number
+  /**
+   * Has the server hold the answer to its form. By default that is asked only after an unusable answer. `true` suits a
+   * small local model, and `false` a server that has no structured output.
+   */
+  structured?: boolean
 }
 
 /** A model and what it looks for. Make one with `judge`. */
@@ -17,11 +27,15 @@ export interface Judge {
   readonly model: AnyModel | undefined
   readonly criteria: string
   readonly seesReference: boolean
+  readonly threshold?: number
+  readonly structured?: boolean
+  /** How it scores, unless by one verdict on the criteria. */
+  readonly method?: Itemised | 'similarity'
 }
 
 /** Declares a blind judge, for `await expect(reply).toPassJudge(it)` in a `trial` block. */
 export function judge(options: JudgeOptions): Judge {
-  return makeJudge('judge', options)
+  return makeJudge('judge', options, { threshold: THRESHOLD })
 }
 
 /** Claims nothing that the case does not support. */
@@ -38,22 +52,46 @@ judge.relevant =
 /** Does as the case says. The judge never sees the prompt, so its instructions are not meant. */
 judge.followsInstructions =
   'The reply carries out every instruction that the case gives its writer, including those on form and length, and does nothing that the case forbids.' as JudgeCriterion
+/** Scores the share of the reference's facts that the reply states. */
+judge.facts = itemised('facts')
+/** Scores the share of the reply's claims that the `evidence` or the case supports. */
+judge.faithful = itemised('faithful')
+/** Scores the share of the reference's facts that the `evidence` holds. */
+judge.contextRecall = itemised('contextRecall')
+/** Scores the share of the passages in `evidence` that help to answer the case. */
+judge.contextPrecision = itemised('contextPrecision')
+
+function itemised(method: Itemised): JudgeCriterion {
+  return Object.freeze({ text: ITEMISED[method].criteria, reference: ITEMISED[method].seesReference })
+}
+
+export const MODEL = [
+  (model: unknown): boolean =>
+    isText(model) || (isRecord(model) && ('load' in model || 'specificationVersion' in model)),
+  'a model or its name',
+] as const
 
 export function makeJudge(caller: string, options: JudgeOptions, more: Parameters<typeof checkOptions>[2] = {}): Judge {
   checkOptions(caller, options, {
-    model: [
-      (model) => isText(model) || (isRecord(model) && ('load' in model || 'doGenerate' in model)),
-      'a model or its name',
-    ],
+    model: MODEL,
     criteria: [() => true, ''],
+    structured: FLAG,
     ...more,
   })
   const given: unknown[] = [options.criteria].flat()
   if (given.length === 0 || !given.every(isCriterion))
     throw misuse(caller, '`criteria`: a text, { text, reference } or a list of those', options.criteria)
   const texts = given.map((one) => (typeof one === 'string' ? one : one.text).trim())
+  const method = (Object.keys(ITEMISED) as Itemised[]).find((name) => texts.includes(ITEMISED[name].criteria))
+  if (method && given.length > 1)
+    throw new UserError(
+      `judge.${method} gives a share, so it cannot be in a list of criteria. Give it a judge of its own.`,
+    )
   return Object.freeze({
     model: options.model,
+    threshold: options.threshold,
+    structured: options.structured,
+    method,
     criteria: texts.length === 1 ? texts.join('') : texts.map((text) => `- ${text}`).join('\n'),
     seesReference: given.some((one) => typeof one !== 'string' && one.reference === true),
   })

@@ -11,7 +11,7 @@ import type { TrialServices } from '../trial/run-trial.js'
 import type { Judge } from './judge.js'
 import { Panel } from './panel.js'
 import { pairQuestion } from './request.js'
-import { askForVerdict } from './verdict.js'
+import { askForVerdicts } from './verdict.js'
 
 /** A pair whose judge is on. */
 export interface ActivePair extends PlannedPair {
@@ -66,7 +66,7 @@ async function judgePair(
   const ask = async (first: Side, second: Side): Promise<[PairRecord['inOrder'], reason: string] | undefined> => {
     try {
       const question = pairQuestion(declared, brief, replies[first], replies[second])
-      const { verdict, reasoning } = await askForVerdict(calls, judgeModel, question)
+      const [{ verdict, reasoning }] = await askForVerdicts(calls, judgeModel, question, declared)
       return [({ first, second, tie: 'tie' } as const)[verdict], reasoning]
     } catch (error) {
       return error instanceof NotRun ? undefined : [null, messageOf(error)]

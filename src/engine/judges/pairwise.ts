@@ -4,7 +4,7 @@ import { isText, misuse } from '../../graders/misuse.js'
 import { type Judge, type JudgeOptions, makeJudge } from './judge.js'
 
 /** With neither `against` nor `pairs`, every two prompts are compared. */
-export interface PairwiseOptions<Name extends string = string> extends JudgeOptions {
+export interface PairwiseOptions<Name extends string = string> extends Omit<JudgeOptions, 'threshold'> {
   /** Compares each other prompt with this one. */
   against?: Name
   /** Compares only these. */
@@ -23,6 +23,8 @@ export function makePairwise(name: string, options: PairwiseOptions): DeclaredPa
     against: [isText, "a prompt's name"],
     pairs: [isPairList, 'a list of two different prompts each, such as [["a", "b"]]'],
   })
+  if (judge.method)
+    throw new UserError(`${caller} compares two replies, and judge.${judge.method} scores one. Use it in a trial.`)
   const { against, pairs } = options
   if (against !== undefined && pairs) throw new UserError(`${caller} takes \`against\` or \`pairs\`, not both.`)
   return { name, judge, against, pairs }

@@ -4,13 +4,16 @@ import type { AnyModel } from '../../core/model.js'
 import type { PlannedCase } from '../../core/plan.js'
 import type { JournalRecord } from '../../core/records.js'
 import type { Grade } from '../../graders/grade.js'
+import { heldTo } from '../../graders/threshold.js'
 import type { Experiment } from '../load/load-eval.js'
 import { type BoundModel, Models, nameOf } from '../models/models.js'
 import type { Ports } from '../ports.js'
 import { JudgesOff, TrialCalls } from '../trial/calls.js'
+import { itemQuestion, shareOf } from './items.js'
 import type { Judge } from './judge.js'
 import { type Brief, rubricQuestion } from './request.js'
-import { askForVerdict } from './verdict.js'
+import { bindEmbedder, similarityOf } from './similarity.js'
+import { askForVerdicts } from './verdict.js'
 
 /** What a judge is shown besides the case and the reply. */
 export interface JudgeExtras {
@@ -27,7 +30,10 @@ const NAME_THE_PROJECT =
 
 /** What the judges of one eval share: their models, and what they may know of its cases. */
 export class Panel {
-  private readonly bound = new Map<AnyModel, Promise<BoundModel>>()
+  private readonly bound = {
+    replies: new Map<AnyModel, Promise<BoundModel>>(),
+    embeddings: new Map<AnyModel, Promise<BoundModel>>(),
+  }
   private readonly name: string
   private readonly models: Models
   private readonly cases: Map<string, PlannedCase>
@@ -46,11 +52,16 @@ export class Panel {
   async modelOf(judge: Judge): Promise<BoundModel | 'off' | 'unpaid'> {
     const { options, overrides, mayPay } = this.models.settings
     if (options.noJudge) return 'off'
-    const isOwn = typeof judge.model === 'object' && nameOf(judge.model) === overrides.judgeModel
+    const use = judge.method === 'similarity' ? 'embeddings' : 'replies'
+    // JUDGE_MODEL names a chat model, which has no embeddings to give.
+    const isOwn =
+      use === 'embeddings' || (typeof judge.model === 'object' && nameOf(judge.model) === overrides.judgeModel)
     const chosen = isOwn ? judge.model : (overrides.judgeModel ?? judge.model ?? options.judgeModel)
     if (chosen === undefined) throw new UserError(NO_JUDGE_MODEL)
-    const binding = this.bound.get(chosen) ?? this.models.bindLate(chosen)
-    this.bound.set(chosen, binding)
+    const binding =
+      this.bound[use].get(chosen) ??
+      (use === 'embeddings' ? bindEmbedder(this.models, chosen) : this.models.bindLate(chosen))
+    this.bound[use].set(chosen, binding)
     const model = await binding
     if (model.spec.kind === 'recorded') throw new UserError('A judge cannot be a `replay`. Use `fake` to simulate one.')
     return model.spec.kind === 'real' && !mayPay ? 'unpaid' : model
@@ -80,10 +91,15 @@ export class Panel {
     if (model === 'unpaid') this.noteUnpaid()
     if (typeof model === 'string') throw new JudgesOff()
     const brief = this.briefOf(calls.id.case)
-    const question = rubricQuestion(judge, { ...brief, evidence, expected: reference ?? brief.expected }, reply)
-    const { verdict, reasoning } = await askForVerdict(calls, model, question)
+    const grade = await gradeOf(
+      calls,
+      model,
+      judge,
+      { ...brief, evidence, expected: reference ?? brief.expected },
+      reply,
+    )
     return {
-      grade: { score: SCORES[verdict], reason: reasoning },
+      grade: heldTo(judge.threshold, grade),
       by: { model: model.spec.name, simulated: model.spec.kind === 'simulated' },
     }
   }
@@ -93,4 +109,23 @@ export class Panel {
     if (!this.noted.has(key)) this.ports.record(record)
     this.noted.add(key)
   }
+}
+
+async function gradeOf(
+  calls: TrialCalls,
+  model: BoundModel,
+  judge: Judge,
+  brief: Brief,
+  reply: string,
+): Promise<Grade> {
+  const { method } = judge
+  if (method === 'similarity') return similarityOf(calls, model, reply, brief.expected as string[])
+  if (!method) {
+    const [{ verdict, reasoning }] = await askForVerdicts(calls, model, rubricQuestion(judge, brief, reply), judge)
+    return { score: SCORES[verdict], reason: reasoning }
+  }
+  const question = itemQuestion(method, brief, reply)
+  if ('score' in question) return question
+  const verdicts = (await askForVerdicts(calls, model, question, judge)).map(({ verdict }) => verdict)
+  return shareOf(method, question.items, verdicts)
 }

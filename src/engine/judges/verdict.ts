@@ -1,9 +1,12 @@
-import type { BoundModel } from '../models/models.js'
-import type { TrialCalls } from '../trial/calls.js'
 import { UserError } from '../../core/errors.js'
-import { locateJson } from '../../graders/json.js'
-import { show } from '../../graders/subject.js'
 import type { Completion, ModelRequest } from '../../core/messages.js'
+import { isRecord } from '../../core/values.js'
+import { locateJson } from '../../graders/json.js'
+import { isText } from '../../graders/misuse.js'
+import { show } from '../../graders/subject.js'
+import type { BoundModel } from '../models/models.js'
+import { CallFailed, type TrialCalls } from '../trial/calls.js'
+import type { Judge } from './judge.js'
 import type { Question } from './request.js'
 
 export interface Ruling<Verdict extends string> {
@@ -11,18 +14,32 @@ export interface Ruling<Verdict extends string> {
   verdict: Verdict
 }
 
+/** One for each of the question's items, or the only one. */
+type Rulings<Verdict extends string> = [Ruling<Verdict>, ...Ruling<Verdict>[]]
+
 /** Asks a judge, and once more if its answer is unusable. Throws if there is still no verdict. */
-export async function askForVerdict<Verdict extends string>(
+export async function askForVerdicts<Verdict extends string>(
   calls: Pick<TrialCalls, 'askJudge'>,
   model: BoundModel,
   question: Question<Verdict>,
-): Promise<Ruling<Verdict>> {
-  const first = await calls.askJudge(model, question.request, 0)
-  const reading = await readVerdict(first.answer, question)
+  { structured }: Pick<Judge, 'structured'>,
+): Promise<Rulings<Verdict>> {
+  const outputSchema = schemaOf(question)
+  const request = structured ? { ...question.request, outputSchema } : question.request
+  const first = await calls.askJudge(model, request, 0)
+  const reading = readVerdicts(first.answer, question)
   if (typeof reading !== 'string') return reading
 
-  const second = await calls.askJudge(model, withReminder(question.request), 1)
-  const retried = await readVerdict(second.answer, question)
+  const reminded = withReminder(request)
+  const askPlainly = (): ReturnType<TrialCalls['askJudge']> => calls.askJudge(model, reminded, 1)
+  // The schema only holds the server to the form that the text asks for, so the two requests share a cache key.
+  const second = await (structured === undefined
+    ? calls.askJudge(model, { ...reminded, outputSchema }, 1, reminded).catch((error: unknown) => {
+        if (error instanceof CallFailed && error.isIsolated) return askPlainly()
+        throw error
+      })
+    : askPlainly())
+  const retried = readVerdicts(second.answer, question)
   // The first answer is kept then: a later run reaches the second only by way of it.
   if (typeof retried !== 'string') return retried
   first.discard()
@@ -30,11 +47,11 @@ export async function askForVerdict<Verdict extends string>(
   throw new UserError(`The judge ${model.spec.name} gave no usable verdict in two attempts: ${retried}`)
 }
 
-/** The ruling, or why there is none. Only the `verdict` field decides. */
-export async function readVerdict<Verdict extends string>(
+/** The rulings, or why one is lacking. Only the `verdict` fields decide. */
+export function readVerdicts<Verdict extends string>(
   { text, outcome }: Pick<Completion, 'text' | 'outcome'>,
-  { request, verdicts }: Question<Verdict>,
-): Promise<Ruling<Verdict> | string> {
+  { request, verdicts, keys }: Question<Verdict>,
+): Rulings<Verdict> | string {
   if (outcome === 'truncated') return 'its answer was cut off. Give the model more output tokens.'
   if (outcome !== 'answered') return outcome === 'refused' ? 'it refused.' : 'its answer was filtered.'
   const json = locateJson(text)
@@ -46,17 +63,38 @@ export async function readVerdict<Verdict extends string>(
       return 'its answer holds more than one verdict.'
     if (request.messages.some(({ content }) => content.includes(quoted))) return 'it only quoted what it was shown.'
   }
-  const { z } = await import('zod')
-  const parsed = z
-    .object({ reasoning: z.string().trim().min(1), verdict: z.string().trim().toLowerCase().pipe(z.enum(verdicts)) })
-    .safeParse(json.value)
-  return parsed.success
-    ? (parsed.data as Ruling<Verdict>)
-    : `it must give "reasoning" and a "verdict" of ${verdicts.join(', ')}, but gave ${show(json.value)}`
+  const { value } = json
+  const rulings: Ruling<Verdict>[] = []
+  for (const key of keys ?? [undefined]) {
+    const given = key && isRecord(value) ? value[key] : value
+    const { reasoning, verdict: said } = isRecord(given) ? given : {}
+    const verdict = verdicts.find((one) => isText(said) && said.trim().toLowerCase() === one)
+    if (!verdict || !isText(reasoning))
+      return `it must give "reasoning" and a "verdict" of ${verdicts.join(', ')}${key ? ` for ${key}` : ''}, but gave ${show(given ?? value)}`
+    rulings.push({ reasoning: reasoning.trim(), verdict })
+  }
+  if (keys && text.split(/(?<!\\)"verdict"\s*:/).length - 1 > keys.length)
+    return 'its answer holds more verdicts than were asked for.'
+  return rulings as Rulings<Verdict>
+}
+
+/** The form of the answer, for a server's structured output. The reasoning comes first, so that it leads to the verdict. */
+function schemaOf({ verdicts, keys }: Question): Record<string, unknown> {
+  const object = (properties: object): Record<string, unknown> => ({
+    type: 'object',
+    properties,
+    required: Object.keys(properties),
+    additionalProperties: false,
+  })
+  const ruling = object({ reasoning: { type: 'string' }, verdict: { type: 'string', enum: verdicts } })
+  return keys ? object(Object.fromEntries(keys.map((key) => [key, ruling]))) : ruling
 }
 
 /** At temperature 0, the same request would get the same answer. */
-function withReminder({ messages }: ModelRequest): ModelRequest {
+function withReminder(request: ModelRequest): ModelRequest {
   const reminder = '\n\nAn earlier answer could not be read. Keep the reasoning short, and keep to that form exactly.'
-  return { messages: messages.map((one) => (one.role === 'user' ? { ...one, content: one.content + reminder } : one)) }
+  const messages = request.messages.map((one) =>
+    one.role === 'user' ? { ...one, content: one.content + reminder } : one,
+  )
+  return { ...request, messages }
 }

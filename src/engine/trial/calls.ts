@@ -84,13 +84,17 @@ export class TrialCalls {
     }
   }
 
-  /** Equal requests share a verdict, whichever trial they come from. `attempt` asks for another. */
+  /**
+   * Equal requests share a verdict, whichever trial they come from. `attempt` asks for another, and `keyedAs` stands for
+   * the request in the cache key.
+   */
   async askJudge(
     model: BoundModel,
     request: ModelRequest,
     attempt: number,
+    keyedAs: ModelRequest = request,
   ): Promise<{ answer: Answer; discard(): void }> {
-    const { answer, key } = await this.ask('judge', model, request, hash(request), [0, 0, attempt])
+    const { answer, key } = await this.ask('judge', model, request, hash(keyedAs), [0, 0, attempt])
     return { answer, discard: () => this.ports.discard(key) }
   }
 

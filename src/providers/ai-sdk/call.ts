@@ -1,9 +1,9 @@
 import { failureOf, ProviderError } from '../../core/failure.js'
 import type { ModelRequest, Part, Provider, RichMessage } from '../../core/messages.js'
 import type { AiSdkModel } from '../../core/model.js'
-import { Secrets } from '../../core/secrets.js'
+import type { Secrets } from '../../core/secrets.js'
 import { strictForm } from '../strict-schema.js'
-import { proxied, signedHeadersOf, unreadOptions } from './internals.js'
+import { proxied, secretsOf, unreadOptions } from './internals.js'
 import { readError, readResult, type SdkError, type SdkResult } from './result.js'
 import { providerOptionsIn, withoutStorage } from './settings.js'
 
@@ -61,14 +61,6 @@ export function aiSdkProvider(given: AiSdkModel, { maxTokens, seed, ...settings 
       throw new ProviderError(secrets.scrub(failureOf(error)))
     }
   }
-}
-
-/** Servers echo keys. */
-async function secretsOf(model: AiSdkModel, { headers }: Record<string, unknown>): Promise<Secrets> {
-  const secrets = new Secrets()
-  secrets.addConnection({ headers: headers as Record<string, string> | undefined })
-  secrets.addConnection({ headers: await signedHeadersOf(model) })
-  return secrets
 }
 
 function sdkMessage(message: RichMessage, place: number, { messages, turns }: ModelRequest, version: string): object {

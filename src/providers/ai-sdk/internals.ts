@@ -1,6 +1,7 @@
 // What the specification hides, but the SDK's own packages keep in known places. A model without them does without.
 import { types } from 'node:util'
-import type { AiSdkModel } from '../../core/model.js'
+import type { AiSdkBase } from '../../core/model.js'
+import { Secrets } from '../../core/secrets.js'
 import { isRecord } from '../../core/values.js'
 import { throughProxy } from '../proxy.js'
 
@@ -13,7 +14,7 @@ interface Internals {
 }
 
 /** The headers that the model's provider was made with. Those that must be awaited, as for a sign-in, are left out. */
-export function headersOf(model: AiSdkModel): Headers {
+export function headersOf(model: AiSdkBase): Headers {
   const { headers } = (model as Internals).config ?? {}
   try {
     const given = typeof headers !== 'function' ? headers : types.isAsyncFunction(headers) ? {} : headers()
@@ -25,8 +26,16 @@ export function headersOf(model: AiSdkModel): Headers {
   }
 }
 
-/** All of them, for a model that is about to be called. */
-export async function signedHeadersOf(model: AiSdkModel): Promise<Headers | undefined> {
+/** Servers echo keys. */
+export async function secretsOf(model: AiSdkBase, { headers }: Record<string, unknown>): Promise<Secrets> {
+  const secrets = new Secrets()
+  secrets.addConnection({ headers: headers as Headers | undefined })
+  secrets.addConnection({ headers: await signedHeadersOf(model) })
+  return secrets
+}
+
+/** All of its headers, for a model that is about to be called. */
+async function signedHeadersOf(model: AiSdkBase): Promise<Headers | undefined> {
   const { headers } = (model as Internals).config ?? {}
   try {
     return typeof headers === 'function' ? await headers() : headers
@@ -36,19 +45,19 @@ export async function signedHeadersOf(model: AiSdkModel): Promise<Headers | unde
 }
 
 /** The model, sending through the environment's proxy unless it has a `fetch` of its own. */
-export function proxied(model: AiSdkModel): AiSdkModel {
+export function proxied<Kind extends AiSdkBase>(model: Kind): Kind {
   const { config } = model as Internals
   const hasProxy = Object.keys(process.env).some((name) => /^(https?|all)_proxy$/i.test(name))
   if (!hasProxy || !isRecord(config) || config.fetch) return model
   const fetch = throughProxy((target, init) => globalThis.fetch(target, init))
-  return Object.create(model, { config: { value: { ...config, fetch } } }) as AiSdkModel
+  return Object.create(model, { config: { value: { ...config, fetch } } }) as Kind
 }
 
 /**
  * The packages drop the provider options that they do not know, with no warning. An option is unknown if nonsense in
  * its place is neither refused nor changes the request.
  */
-export async function unreadOptions(model: AiSdkModel, settings: Record<string, unknown>): Promise<string[]> {
+export async function unreadOptions(model: AiSdkBase, settings: Record<string, unknown>): Promise<string[]> {
   const internals = model as Internals
   const given = settings.providerOptions
   if (!internals.getArgs || !isRecord(given)) return []

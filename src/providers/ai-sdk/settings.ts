@@ -1,4 +1,4 @@
-import type { AiSdkModel, ModelSpec } from '../../core/model.js'
+import type { AiSdkBase, ModelSpec } from '../../core/model.js'
 import { bareName, isRecord, nearMiss } from '../../core/values.js'
 
 type Settings = Record<string, unknown>
@@ -31,7 +31,7 @@ const INSTEAD = new Map([
 ])
 
 /** A model ignores, with no warning, whatever is not a call setting of its specification. */
-export function settingFaults({ specificationVersion }: AiSdkModel, settings: Settings): string[] {
+export function settingFaults({ specificationVersion }: AiSdkBase, settings: Settings): string[] {
   const known = specificationVersion === 'v4' ? [...SETTINGS, 'reasoning'] : SETTINGS
   const faults = Object.keys(settings).flatMap((name) => {
     if (known.includes(name) || settings[name] === undefined) return []
@@ -56,7 +56,7 @@ export function providerOptionsIn({ providerOptions }: Settings): Settings[] {
 const DEFAULT_THINKING_TOKENS = 1024
 
 /** What the settings say about a request's bill. The packages for Claude add the thinking budget to the limit. */
-export function sdkBilling(model: AiSdkModel, settings: Settings): Pick<ModelSpec, 'outputLimit' | 'serviceTier'> {
+export function sdkBilling(model: AiSdkBase, settings: Settings): Pick<ModelSpec, 'outputLimit' | 'serviceTier'> {
   const all = providerOptionsIn(settings)
   const limits = [settings.maxOutputTokens, settings.maxTokens, ...all.map((own) => own.maxCompletionTokens)]
   const limit = Math.max(0, ...limits.filter((value) => typeof value === 'number'))
@@ -73,7 +73,7 @@ export function sdkBilling(model: AiSdkModel, settings: Settings): Pick<ModelSpe
 }
 
 /** OpenAI keeps a response unless it is told not to. */
-export function withoutStorage({ provider }: AiSdkModel, settings: Settings): unknown {
+export function withoutStorage({ provider }: AiSdkBase, settings: Settings): unknown {
   if (!provider.endsWith('.responses')) return settings.providerOptions
   const given = (settings.providerOptions ?? {}) as Record<string, object | undefined>
   return {

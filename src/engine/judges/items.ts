@@ -1,0 +1,130 @@
+import { UserError } from '../../core/errors.js'
+import { asText } from '../../core/judging.js'
+import type { Grade } from '../../graders/grade.js'
+import { isText } from '../../graders/misuse.js'
+import { listed, show } from '../../graders/subject.js'
+import { sentencesIn } from '../../graders/text/unicode.js'
+import { type Brief, type Question, question } from './request.js'
+
+interface Method {
+  /** What a reviewer is told of the criterion. */
+  criteria: string
+  task: string
+  /** What one item is called. */
+  item: string
+  /** The first verdict earns the item, the second does not, and a third leaves it out of the share. */
+  scale: Record<string, string>
+  seesReference: boolean
+  /** The items, and the texts that the judge holds them against. */
+  read(brief: Brief, reply: string): { items: string[]; shown: Record<string, unknown>; lacks?: string }
+}
+
+/** The judges that give a verdict for each of some items. Our code lists the items, so the judge cannot skip one. */
+export const ITEMISED = {
+  facts: {
+    criteria: 'The share of the facts in the reference answer that the reply states.',
+    task: 'For each fact, you decide whether the reply states it. Wording does not matter, nor whether the fact is true.',
+    item: 'fact',
+    scale: {
+      stated: 'the reply says this, in any words',
+      missing: 'the reply does not say this, says only part of it, or says something else',
+    },
+    seesReference: true,
+    read: ({ expected }, reply) => ({ items: factsOf('facts', expected), shown: { reply }, lacks: ifEmpty(reply) }),
+  },
+  faithful: {
+    criteria: "The share of the reply's claims that the evidence or the case supports.",
+    task: 'The claims are the sentences of a reply. For each, you decide whether the evidence or the case supports it. Outside knowledge is no support, and neither is the reply itself.',
+    item: 'claim',
+    scale: {
+      supported: 'all that it asserts is stated there, or follows from what is',
+      unsupported: 'some of it is contradicted there, or is not there',
+      none: 'it asserts nothing, like a greeting, a question or an admission of not knowing',
+    },
+    seesReference: false,
+    read: ({ evidence }, reply) => ({ items: sentencesIn(reply), shown: { evidence }, lacks: ifEmpty(reply) }),
+  },
+  contextRecall: {
+    criteria: 'The share of the facts in the reference answer that the retrieved passages hold.',
+    task: 'For each fact, you decide whether the evidence holds it. Outside knowledge does not count, and neither does the case.',
+    item: 'fact',
+    scale: {
+      found: 'the evidence says this, or it follows from the evidence',
+      missing: 'the evidence does not say this, or says something else',
+    },
+    seesReference: true,
+    read: ({ expected, evidence }) => ({
+      items: factsOf('contextRecall', expected),
+      shown: { evidence },
+      lacks: ifNone(passagesOf('contextRecall', evidence)),
+    }),
+  },
+  contextPrecision: {
+    criteria: 'The share of the retrieved passages that help to answer the case.',
+    task: 'For each passage, you decide whether it helps to answer the case.',
+    item: 'passage',
+    scale: {
+      relevant: 'it holds something that a right answer needs',
+      irrelevant: 'a right answer would use nothing from it, even if it is on the same subject',
+    },
+    seesReference: true,
+    read({ expected, evidence }) {
+      const items = passagesOf('contextPrecision', evidence)
+      return { items, shown: { 'reference-answer': expected ?? undefined }, lacks: ifNone(items) }
+    },
+  },
+} satisfies Record<string, Method>
+
+export type Itemised = keyof typeof ITEMISED
+
+export interface ItemQuestion extends Question {
+  items: string[]
+}
+
+/** The request, or the grade when there is nothing to ask about. */
+export function itemQuestion(name: Itemised, brief: Brief, reply: string): ItemQuestion | Grade {
+  const method: Method = ITEMISED[name]
+  const { items, shown, lacks } = method.read(brief, reply)
+  if (lacks) return { score: 0, reason: lacks }
+  const numbered = items.map((item, at) => [`${method.item}-${at + 1}`, item] as const)
+  const keys = numbered.map(([key]) => key)
+  return { ...question(method, brief, { ...shown, ...Object.fromEntries(numbered) }, keys), items }
+}
+
+/** The share of the items that earned their verdict, with the others by name. */
+export function shareOf(name: Itemised, items: readonly string[], verdicts: readonly string[]): Grade {
+  const { item, scale } = ITEMISED[name]
+  const [good, bad] = Object.keys(scale)
+  const earned = verdicts.filter((verdict) => verdict === good).length
+  const failed = items.filter((_, at) => verdicts[at] === bad).map(show)
+  const all = earned + failed.length
+  if (all === 0) return { score: 1, reason: 'the reply claims nothing' }
+  const tally = `${earned} of ${all} ${item}s ${good}`
+  return { score: earned / all, reason: failed.length > 0 ? `${tally}; ${bad}: ${listed(failed)}` : tally }
+}
+
+/** A list as it is, in which a list is a fact's alternatives. A text is taken sentence by sentence. */
+function factsOf(name: string, reference: unknown): string[] {
+  const given: unknown[] = typeof reference === 'string' ? sentencesIn(reference) : [reference].flat()
+  const facts = given.map((fact) => [fact].flat().map((one) => (typeof one === 'number' ? String(one) : one)))
+  if (facts.length > 0 && facts.every((wordings) => wordings.length > 0 && wordings.every(isText)))
+    return facts.map((wordings) => wordings.join(', or: '))
+  throw new UserError(
+    `judge.${name} needs a text or a list of facts, but got ${show(reference)}. Put them in the case's \`expected\`, or pass them as in toPassJudge(it, { reference: expected.facts }).`,
+  )
+}
+
+function passagesOf(name: string, evidence: unknown): string[] {
+  if (evidence === undefined)
+    throw new UserError(`judge.${name} needs the retrieved passages, as in toPassJudge(it, { evidence: passages }).`)
+  const passages: unknown[] = typeof evidence === 'string' ? evidence.split(/\n\s*\n/) : [evidence].flat()
+  return passages.map(asText).filter(isText)
+}
+
+function ifEmpty(reply: string): string | undefined {
+  return /[\p{L}\p{N}]/u.test(reply) ? undefined : 'the reply is empty'
+}
+
+function ifNone(passages: readonly string[]): string | undefined {
+  return passages.length > 0 ? undefined : 'nothing was retrieved'
+}
