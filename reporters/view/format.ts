@@ -28,10 +28,12 @@ export function describePlan({ cases, models, criteria }: EvalSummary): string {
 }
 
 /** `1,200 requests sent, 0 cached · $1.20 spent, and $0.300 on judges` */
-export function describeSpending({ requests, spending: { candidate, judge } }: Summary): string {
+export function describeSpending({ requests, spending: { candidate, judge, simulator } }: Summary): string {
   const dollars = (usd: number | null): string => (usd === null ? 'an unknown amount' : formatCost(usd))
   const onJudges = judge.sent > 0 && judge.spentUsd !== 0 ? `, and ${dollars(judge.spentUsd)} on judges` : ''
-  return `${counted(requests.sent, 'request')} sent, ${formatCount(requests.cached)} cached · ${dollars(candidate.spentUsd)} spent${onJudges}`
+  const onUser =
+    simulator?.sent && simulator.spentUsd !== 0 ? `, and ${dollars(simulator.spentUsd)} on the simulated user` : ''
+  return `${counted(requests.sent, 'request')} sent, ${formatCount(requests.cached)} cached · ${dollars(candidate.spentUsd)} spent${onJudges}${onUser}`
 }
 
 /** An eval's errors, alike ones together across its cells, the most frequent first. */

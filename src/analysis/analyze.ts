@@ -1,7 +1,7 @@
 import { caseTitles } from '../core/case-titles.js'
 import { byText, groupBy, sortedUnique, sumOf } from '../core/collections.js'
 import { FORMAT_VERSIONS } from '../core/format.js'
-import type { EvalData, RunData, Spending } from '../core/run-data.js'
+import type { EvalData, RunData, Spending, SpendingByRole } from '../core/run-data.js'
 import { caveatsOf } from './caveats.js'
 import { analyzeCell } from './cells/cell.js'
 import { classifiersOf } from './cells/classes.js'
@@ -64,14 +64,14 @@ export function analyzeRun(run: RunData, analyze: (data: EvalData) => EvalSummar
       const summary = analyze(data)
       return { ...summary, ...recordedLate(data, summary.cells) }
     })
-  const candidate = addSpending(evals.map(({ spending }) => spending.candidate))
-  const judge = addSpending(evals.map(({ spending }) => spending.judge))
+  const spending = addByRole(evals.map((one) => one.spending))
+  const { sent, cached } = totalSpending([spending])
   return {
     formatVersion: FORMAT_VERSIONS.results,
     id: run.id,
     ...statusOf(run, evals),
-    requests: { sent: candidate.sent + judge.sent, cached: candidate.cached + judge.cached },
-    spending: { candidate, judge },
+    requests: { sent, cached },
+    spending,
     stopped: run.stopped,
     problems: sortedUnique(run.problems),
     warnings: sortedUnique(run.warnings),
@@ -80,11 +80,10 @@ export function analyzeRun(run: RunData, analyze: (data: EvalData) => EvalSummar
 }
 
 function recordedLate(data: EvalData, cells: CellSummary[]): Pick<EvalSummary, 'gates' | 'warnings' | 'spending'> {
-  const { candidate, judge } = data.spending
   return {
     gates: gatesOf(data, cells),
     warnings: sortedUnique(data.warnings),
-    spending: { candidate: addSpending([candidate]), judge: addSpending([judge]) },
+    spending: addByRole([data.spending]),
   }
 }
 
@@ -102,7 +101,24 @@ function gatesOf({ plan, gates }: EvalData, cells: CellSummary[]): GateSummary[]
   })
 }
 
-export function addSpending(parts: Spending[]): Spending {
+export function totalSpending(parts: SpendingByRole[]): Spending {
+  return addSpending(parts.flatMap(({ candidate, judge, simulator = [] }) => [candidate, judge].concat(simulator)))
+}
+
+function addByRole(parts: SpendingByRole[]): SpendingByRole {
+  const users = parts.flatMap(({ simulator }) => simulator ?? [])
+  const total = (key: 'tokens' | 'latencyMs'): number | null =>
+    users.some((user) => user[key] === null) ? null : Math.round(sumOf(users, (user) => user[key] ?? 0))
+  return {
+    candidate: addSpending(parts.map(({ candidate }) => candidate)),
+    judge: addSpending(parts.map(({ judge }) => judge)),
+    ...(users.length > 0 && {
+      simulator: { ...addSpending(users), tokens: total('tokens'), latencyMs: total('latencyMs') },
+    }),
+  }
+}
+
+function addSpending(parts: Spending[]): Spending {
   const spentUsd = sumOf(parts, (part) => part.spentUsd ?? 0)
   return {
     sent: sumOf(parts, (part) => part.sent),

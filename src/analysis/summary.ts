@@ -1,5 +1,5 @@
 import type { Decision } from '../core/records.js'
-import type { Spending } from '../core/run-data.js'
+import type { SpendingByRole } from '../core/run-data.js'
 import type { CellSummary } from './cells/summary.js'
 import type { Digest } from './digest/summary.js'
 import type { AbSummary } from './edits/summary.js'
@@ -24,7 +24,7 @@ export interface Summary {
   reasons: StatusReason[]
   /** Candidates' and judges' calls together. */
   requests: { sent: number; cached: number }
-  spending: { candidate: Spending; judge: Spending }
+  spending: SpendingByRole
   /** Why the run ended early. */
   stopped: string | null
   /** Faults outside any trial, such as an eval file that does not load. */
@@ -81,7 +81,7 @@ export interface EvalSummary {
   caveats: Caveat[]
   /** Raised while the eval ran. */
   warnings: string[]
-  spending: { candidate: Spending; judge: Spending }
+  spending: SpendingByRole
 }
 
 export interface CriterionSummary {

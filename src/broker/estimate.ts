@@ -1,6 +1,6 @@
 import type { PlannedCall } from '../core/call.js'
 import type { ModelSpec } from '../core/model.js'
-import { estimateTokens } from '../providers/tokens.js'
+import { estimateFileTokens, estimateTokens } from '../providers/tokens.js'
 import type { Cache } from './cache.js'
 import { plainUsage, tariffOf } from './pricing.js'
 
@@ -30,7 +30,7 @@ export async function estimate(
   const known = { replies: 0, outputTokens: 0 }
   let toSend = 0
   let inputTokens = 0
-  for (const { key, characters } of calls) {
+  for (const { key, characters, files = [] } of calls) {
     if (seen.has(key)) continue
     seen.add(key)
     const answer = spec.cacheable ? cache?.get(key) : undefined
@@ -40,7 +40,7 @@ export async function estimate(
     }
     if (answer || spec.kind === 'recorded') continue
     toSend++
-    inputTokens += estimateTokens(characters)
+    inputTokens += estimateTokens(characters) + estimateFileTokens(files, spec.id)
   }
   const maxTokens = spec.outputLimit
   const perReply = known.replies > 0 ? known.outputTokens / known.replies : (maxTokens ?? GUESSED_OUTPUT_TOKENS)

@@ -1,9 +1,11 @@
 import type { CallResult, Order } from '../core/call.js'
 import { type Failure, failureOf, ProviderError } from '../core/failure.js'
+import { filesIn } from '../core/files.js'
 import type { Completion } from '../core/messages.js'
 import type { Answer, JournalRecord } from '../core/records.js'
 import { modelsOwnFailure } from '../providers/endings.js'
-import { estimateTokens, requestBytes } from '../providers/tokens.js'
+import { estimateFileTokens, estimateTokens, mostFileTokens, requestBytes } from '../providers/tokens.js'
+import type { FileStore } from '../store/files.js'
 import { CANCELLED, mayBeBilled, TIMED_OUT } from './classify.js'
 import type { Permit } from './lane.js'
 import { exhaustedForMs } from './rate-headers.js'
@@ -13,6 +15,7 @@ import type { Scheduler } from './scheduler.js'
 
 export interface SenderOptions extends RetryOptions {
   timeoutMs: number
+  files?: FileStore
   /** Must have written the record by the time it returns. */
   record(record: JournalRecord): void
 }
@@ -49,15 +52,20 @@ export class Sender {
     const { lane, meter } = route
     let { bytes } = order.call
     const size = (): number => (bytes ??= requestBytes(order.call.request))
-    const tokens = order.spec.limits.tokensPerMinute ? estimateTokens(size()) + lane.largest.outputTokens : 0
-    const waiter = { tokens, reserveUsd: () => meter.reservationUsd(size()) ?? 0 }
+    const { request } = order.call
+    const { id, limits } = order.spec
+    const tokens = limits.tokensPerMinute
+      ? estimateTokens(size()) + estimateFileTokens(filesIn(request.messages), id) + lane.largest.outputTokens
+      : 0
+    const reservationUsd = (): number | null => meter.reservationUsd(size() + mostFileTokens(request, id))
+    const waiter = { tokens, reserveUsd: () => reservationUsd() ?? 0 }
     let retries: Retries | undefined
 
     for (;;) {
       const permit = await this.scheduler.acquire(lane, waiter, retries !== undefined)
       if (!permit) return lane.stopped === undefined ? { state: 'not-run' } : { state: 'error', reason: lane.stopped }
       // With no cap nothing is reserved, but the report still counts what may have been billed.
-      const atMostUsd = (): number | null => permit.reservedUsd || meter.reservationUsd(size())
+      const atMostUsd = (): number | null => permit.reservedUsd || reservationUsd()
       const tried = await this.attempt(order, route)
       if ('completion' in tried) {
         const answer = this.accept(tried, route, permit, tokens)
@@ -119,7 +127,9 @@ export class Sender {
         const onHeaders = (given: typeof headers): void => void (headers = given)
         const send = provider ?? route.provider
         if (!send) throw new Error(`${spec.name} has no provider.`)
-        send(call.request, { sample: call.sample, signal: controller.signal, onHeaders }).then(resolve, reject)
+        // A function in a worker reads the files there.
+        const request = provider ? call.request : (this.options.files?.filled(call.request) ?? call.request)
+        send(request, { sample: call.sample, signal: controller.signal, onHeaders }).then(resolve, reject)
       })
       const cameAsError = completion.http?.status !== undefined
       return { completion, cameAsError, headers, latencyMs: performance.now() - startedAt }

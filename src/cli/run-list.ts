@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { analyzeRun } from '../analysis/analyze.js'
+import { analyzeRun, totalSpending } from '../analysis/analyze.js'
 import type { Summary, TrialCounts } from '../analysis/summary.js'
 import { sumOf } from '../core/collections.js'
 import { UserError } from '../core/errors.js'
@@ -65,7 +65,6 @@ function entryOf(id: string, dir: string): RunEntry {
   const summary = storedSummary(dir) ?? analyzeRun(readRun(dir))
   const cells = summary.evals.flatMap((one) => one.cells)
   const total = (count: keyof TrialCounts): number => sumOf(cells, ({ trials }) => trials[count])
-  const { candidate, judge } = summary.spending
   return {
     ...entry,
     status: summary.status,
@@ -77,7 +76,7 @@ function entryOf(id: string, dir: string): RunEntry {
       notRun: total('notRun'),
       awaitingLabels: total('awaitingLabels'),
     },
-    spentUsd: candidate.spentUsd === null || judge.spentUsd === null ? null : candidate.spentUsd + judge.spentUsd,
+    spentUsd: totalSpending([summary.spending]).spentUsd,
     resumable: summary.stopped !== null || total('errors') + total('notRun') > 0,
   }
 }

@@ -1,6 +1,7 @@
 import type { ModelSpec } from './model.js'
 import type { ModelRequest, Provider } from './messages.js'
-import type { Answer, ReplyRecord, TrialId } from './records.js'
+import type { Answer, CallRole, ReplyRecord, TrialId } from './records.js'
+import type { StoredFile } from './files.js'
 
 /** One sample of one request. */
 export interface Call {
@@ -9,7 +10,7 @@ export interface Call {
   /** For a model with `routing`, the key without it, which is what version 0.1 stored its replies under. */
   unroutedKey?: string
   trial: TrialId
-  role: 'candidate' | 'judge'
+  role: CallRole
   request: ModelRequest
   /** The size of what is really sent, when `request` is only a transcript of it. */
   bytes?: number
@@ -37,4 +38,5 @@ export interface Order {
 export interface PlannedCall {
   key: string
   characters: number
+  files?: StoredFile[]
 }

@@ -7,6 +7,8 @@ export interface Case extends CaseFields {
   row: Record<string, unknown>
   /** From a CSV or TSV file, where a blank cell stands for no value. */
   isFromTable?: boolean
+  /** The folder of its dataset, if that is not the eval's. The paths in it start there. */
+  dir?: string
 }
 
 export interface CaseFields {

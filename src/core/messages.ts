@@ -1,3 +1,5 @@
+import type { PlacedFile } from './files.js'
+
 /** A tool that the model asked to have called. */
 export interface ToolCall {
   id: string
@@ -16,6 +18,8 @@ export interface Message {
   toolCalls?: ToolCall[]
   /** On a tool turn: the call that it answers. */
   toolCallId?: string
+  /** Only on a user's turn with pictures or PDFs: all of it, in order. `content` is its text alone. */
+  parts?: Part[]
 }
 
 /** How a reply ended. All four are the model's behaviour, and are graded. */
@@ -48,10 +52,9 @@ export interface ToolSpec {
 
 export type Part = { type: 'text'; text: string } | { type: 'file'; mediaType: string; base64: string; name?: string }
 
-/** A message as a transport gets it. */
+/** A message as it is keyed and journalled. Its files become `parts` just before it is sent. */
 export interface RichMessage extends Message {
-  /** Only on a user's turn that holds more than text. They are sent in place of `content`, which is their text. */
-  parts?: Part[]
+  storedFiles?: PlacedFile[]
 }
 
 /** Everything that a model is shown. */

@@ -1,5 +1,6 @@
 import type { PlannedAb } from './ab-plan.js'
 import type { Message } from './messages.js'
+import type { CaseFile } from './files.js'
 
 export interface PlannedPrompt {
   name: string
@@ -34,6 +35,9 @@ export interface PlannedCase {
   input: unknown
   expected?: unknown
   history?: Message[]
+  /** The user's scripted turns, which are part of `hash`. */
+  turns?: string[]
+  files?: CaseFile[]
   category?: string
   tags: string[]
 }

@@ -1,5 +1,5 @@
 import type { Baseline } from './baseline.js'
-import type { Completion, Message, ModelRequest, Outcome, ToolCall, Usage } from './messages.js'
+import type { Completion, Message, ModelRequest, Outcome, RichMessage, ToolCall, Usage } from './messages.js'
 import type { EvalPlan } from './plan.js'
 import type { RoundRecord } from './round.js'
 
@@ -11,6 +11,9 @@ export interface TrialId {
   /** From 0. */
   trial: number
 }
+
+/** Whom a call is for: the cell that is measured, a judge of it, or the simulated user that talks to it. */
+export type CallRole = 'candidate' | 'judge' | 'simulator'
 
 export type Decision = 'passed' | 'failed' | 'undecided'
 
@@ -27,14 +30,14 @@ export interface Answer extends Completion {
 /** What a prompt renders to for a case. */
 export interface RenderedRecord extends Pick<TrialId, 'eval' | 'prompt' | 'case'> {
   type: 'rendered'
-  messages: Message[]
+  messages: RichMessage[]
 }
 
 /** One model call, written before anything reads the answer. A trial can make several. */
 export interface ReplyRecord extends TrialId, Answer {
   type: 'reply'
   key: string
-  role: 'candidate' | 'judge'
+  role: CallRole
   /** The name of the model that answered: not the cell's for a judge. */
   askedModel: string
   simulated: boolean
@@ -47,7 +50,7 @@ export interface ReplyRecord extends TrialId, Answer {
 /** An attempt that gave no usable reply, but that the server may have billed. */
 export interface ChargeRecord extends TrialId {
   type: 'charge'
-  role: 'candidate' | 'judge'
+  role: CallRole
   simulated: boolean
   /** At its usage, or else at the most that it could have cost. */
   billedUsd: number | null
@@ -108,6 +111,8 @@ export interface ReplyFacts {
   /** Only when the graded text is not that of the trial's last candidate `reply` record, as under `run`. */
   text?: string
   toolCalls?: ToolCall[]
+  /** Of a conversation: all that was said after the rendered prompt. */
+  transcript?: Message[]
 }
 
 /** A finished trial. A planned trial without one has not run. Of several for one trial, the last counts. */

@@ -1,7 +1,9 @@
 import { endsOf } from './excerpt.js'
 import type { EvalPlan } from './plan.js'
 import type {
+  Answer,
   BaselineChoice,
+  CallRole,
   ChargeRecord,
   GateRecord,
   JournalRecord,
@@ -19,6 +21,19 @@ export interface Spending {
   cached: number
   /** Newly charged in this run, with the provider's discounts. Simulated models add nothing. */
   spentUsd: number | null
+}
+
+/** A simulated user's calls. Tokens and time are those of all its turns, bought or cached. */
+export interface SimulatorSpending extends Spending {
+  tokens: number | null
+  latencyMs: number | null
+}
+
+export interface SpendingByRole {
+  candidate: Spending
+  judge: Spending
+  /** Only where a simulated user spoke. */
+  simulator?: SimulatorSpending
 }
 
 /** All that the analysis knows of one eval. It holds no reply whole, so it stays small. */
@@ -41,7 +56,7 @@ export interface EvalData {
   baseline: BaselineChoice | null
   isUnpaid: boolean
   warnings: Set<string>
-  spending: { candidate: Spending; judge: Spending }
+  spending: SpendingByRole
 }
 
 /** A journal, folded. A live run and a stored one are built by the same `applyRecord`. */
@@ -111,11 +126,12 @@ export function applyRecord(run: RunData, record: JournalRecord): void {
       return
     case 'reply':
       if (record.role === 'candidate') data.excerpts.set(trialKey(record), endsOf(record.text, LONGEST_EXCERPT))
-      if (record.source === 'cache' || record.source === 'journal') data.spending[record.role].cached++
-      if (record.source === 'sent') spend(data.spending[record.role], record)
+      if (record.source === 'cache' || record.source === 'journal') spendingOf(data, record.role).cached++
+      if (record.source === 'sent') spend(spendingOf(data, record.role), record)
+      if (record.role === 'simulator') measure(simulatorOf(data), record)
       return
     case 'charge':
-      spend(data.spending[record.role], record)
+      spend(spendingOf(data, record.role), record)
       return
     case 'unpaid':
       data.isUnpaid = true
@@ -136,6 +152,19 @@ export function applyRecord(run: RunData, record: JournalRecord): void {
     case 'labels':
       data.labels = record.labels
   }
+}
+
+function spendingOf(data: EvalData, role: CallRole): Spending {
+  return role === 'simulator' ? simulatorOf(data) : data.spending[role]
+}
+
+function simulatorOf({ spending }: EvalData): SimulatorSpending {
+  return (spending.simulator ??= { sent: 0, cached: 0, spentUsd: 0, tokens: 0, latencyMs: 0 })
+}
+
+function measure(total: SimulatorSpending, { usage, latencyMs }: Answer): void {
+  total.tokens = total.tokens === null || !usage ? null : total.tokens + usage.totalTokens
+  total.latencyMs = total.latencyMs === null || latencyMs === null ? null : total.latencyMs + latencyMs
 }
 
 function spend(spending: Spending, { simulated, billedUsd }: Pick<ChargeRecord, 'simulated' | 'billedUsd'>): void {
@@ -174,5 +203,5 @@ function keepExcerpt({ excerpts }: EvalData, record: TrialRecord): void {
 function withoutText(record: TrialRecord): TrialRecord {
   if (record.state === 'error') return record.unsent ? { ...record, unsent: undefined } : record
   if (record.reply.text === undefined && !record.reply.toolCalls) return record
-  return { ...record, reply: { ...record.reply, text: undefined, toolCalls: undefined } }
+  return { ...record, reply: { ...record.reply, text: undefined, toolCalls: undefined, transcript: undefined } }
 }

@@ -10,7 +10,8 @@ import type { Settings } from '../core/protocol.js'
 import type { JournalRecord } from '../core/records.js'
 import type { EvalData, RunData } from '../core/run-data.js'
 import type { Secrets } from '../core/secrets.js'
-import { cacheDir, createRunDir, storeDir } from '../store/folders.js'
+import { FileStore } from '../store/files.js'
+import { cacheDir, createRunDir, filesDir, storeDir } from '../store/folders.js'
 import { type Manifest, readManifest } from '../store/manifest.js'
 import { gitState } from '../store/provenance.js'
 import { RunWriter } from '../store/run-writer.js'
@@ -20,9 +21,9 @@ import type { Job } from './job.js'
 const STORED_ONLY = {
   run: [],
   resume: [],
-  grade: ['candidate'],
-  reopen: ['candidate', 'judge'],
-  merge: ['candidate', 'judge'],
+  grade: ['candidate', 'simulator'],
+  reopen: ['candidate', 'simulator', 'judge'],
+  merge: ['candidate', 'simulator', 'judge'],
 } as const
 
 export interface LiveRunOptions {
@@ -59,6 +60,7 @@ export class LiveRun {
       stored,
       storedOnly: STORED_ONLY[job.kind],
       cache: new Cache(cacheDir(root), (message) => this.record({ type: 'warning', message })),
+      files: new FileStore(filesDir(root)),
       record: (record) => this.writer?.record(record),
       onFailure: (failed) => this.writer.logFailedAttempt(failed),
     })

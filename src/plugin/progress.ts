@@ -1,6 +1,6 @@
 import { renderProgress, type Tally } from '../../reporters/terminal/progress.js'
 import { terminalStyle } from '../../reporters/terminal/style.js'
-import { addSpending } from '../analysis/analyze.js'
+import { totalSpending } from '../analysis/analyze.js'
 import { beingConfirmed } from '../analysis/regression/progress.js'
 import { countBatched, dueBatches } from '../core/round.js'
 import type { RunData } from '../core/run-data.js'
@@ -40,9 +40,7 @@ export class Progress {
 }
 
 function tally(run: RunData): Tally {
-  const { spentUsd } = addSpending(
-    [...run.evals.values()].flatMap(({ spending }) => [spending.candidate, spending.judge]),
-  )
+  const { spentUsd } = totalSpending([...run.evals.values()].map(({ spending }) => spending))
   const sum: Tally = {
     planned: 0,
     done: 0,

@@ -19,6 +19,7 @@ process.once('exit', () => cleanUps.forEach((cleanUp) => cleanUp()))
 export function commandProvider(launch: Launch): Provider {
   return async ({ messages, tools, outputSchema }, { signal }) => {
     if (tools) throw new Error('a command cannot be offered tools. Leave out `tools`, or use provider().')
+    if (messages.some(({ parts }) => parts)) throw new Error('a command cannot be shown a file. Use provider().')
     const output = await runProcess(launch, standardInput(messages), signal)
     const warnings = outputSchema && ['A command is not given `outputSchema`. State the shape in the prompt.']
     return { text: output.replace(/\r?\n$/, ''), outcome: 'answered', usage: null, warnings }

@@ -1,7 +1,7 @@
 import { functionModel } from './function-model.js'
 import type { Limits, Model } from '../core/model.js'
 import type { Completion, Message, Outcome, Price, ToolCall, ToolSpec, Usage } from '../core/messages.js'
-import { argumentsText, plainMessages, toolCallOf, usageOf } from './reading.js'
+import { argumentsText, toolCallOf, usageOf } from './reading.js'
 
 /** What the function of a `provider` is asked. */
 export interface ProviderRequest {
@@ -68,8 +68,8 @@ export function provider(
       limits: { requestsPerMinute, tokensPerMinute, timeoutMs },
     },
     async (request, { sample, signal }) => {
-      const messages = plainMessages(request.messages)
-      const { tools = [], outputSchema } = structuredClone({ ...request, messages: [] })
+      // A copy, since all trials of a case share the rendered messages.
+      const { messages, tools = [], outputSchema } = structuredClone(request)
       const text = messages.map(({ content }) => content).join('\n\n')
       return completionOf(
         await answer({ messages, text, tools, outputSchema, sample, signal }),

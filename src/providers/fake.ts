@@ -5,7 +5,7 @@ import type { Untyped } from '../core/untyped.js'
 import { functionModel } from './function-model.js'
 import type { Model } from '../core/model.js'
 import type { Message, Outcome, Price, ToolCall, ToolSpec } from '../core/messages.js'
-import { plainMessages, usageOf } from './reading.js'
+import { usageOf } from './reading.js'
 import { estimateTokens } from './tokens.js'
 
 /** What a fake model is asked. A fake judge gets no `prompt`, `testCase` or `input`. */
@@ -58,7 +58,7 @@ export function fake({
       let next: (() => number) | undefined
       const random = (): number => (next ??= seededRandom(hash([seed, id, text, sample])))()
       const request = {
-        messages: messages.some(({ parts }) => parts) ? plainMessages(messages) : messages,
+        messages,
         text,
         tools,
         random,

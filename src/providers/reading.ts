@@ -1,4 +1,4 @@
-import type { Message, RichMessage, ToolCall, Usage } from '../core/messages.js'
+import type { ToolCall, Usage } from '../core/messages.js'
 
 /** A closing tag that ends some thinking: alone on its line, after a sentence, or run on from a word. */
 const UNOPENED =
@@ -60,9 +60,4 @@ export function argumentsText(call: ToolCall): string {
 
 export function dataUrl({ mediaType, base64 }: { mediaType: string; base64: string }): string {
   return `data:${mediaType};base64,${base64}`
-}
-
-/** What users' own functions are shown: a copy, since all trials of a case share the rendered messages. */
-export function plainMessages(messages: RichMessage[]): Message[] {
-  return structuredClone(messages.map(({ parts: _parts, ...message }) => message))
 }

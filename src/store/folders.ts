@@ -12,6 +12,10 @@ export function cacheDir(root: string): string {
   return join(storeDir(root), 'cache')
 }
 
+export function filesDir(root: string): string {
+  return join(storeDir(root), 'files')
+}
+
 export function runsDir(root: string): string {
   return join(storeDir(root), 'runs')
 }

@@ -95,7 +95,7 @@ export class RunWriter {
 
   private noteReturnedModel({ eval: name, role, askedModel, returnedModel }: ReplyRecord): void {
     const entry = this.manifest.evals.find((candidate) => candidate.name === name)
-    if (!entry) return
+    if (!entry || role === 'simulator') return
     const isAsked = (model: { name: string }): boolean => model.name === askedModel
     if (role === 'judge' && !entry.judges.some(isAsked)) entry.judges.push({ name: askedModel, returned: [] })
     const model = role === 'judge' ? entry.judges.find(isAsked) : entry.models.find(isAsked)

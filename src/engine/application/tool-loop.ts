@@ -38,6 +38,10 @@ export async function converse(
         value: text,
         outcome: goesOn ? 'truncated' : outcome,
         toolCalls: all,
+        transcript: [
+          ...request.messages.slice(first.messages.length),
+          { role: 'assistant', content: text, ...(toolCalls.length > 0 && { toolCalls }) },
+        ],
         ...addUp(answers),
       })
     }

@@ -11,6 +11,8 @@ import { specFaults } from '../../providers/check-options.js'
 import { commandModel } from '../../providers/command.js'
 import { openai, openaiModel } from '../../providers/openai.js'
 import { billingOf, readSettings } from '../../providers/settings.js'
+import { FileStore } from '../../store/files.js'
+import { filesDir } from '../../store/folders.js'
 import type { Ports } from '../ports.js'
 
 /** A model that the broker has been told of. */
@@ -101,8 +103,11 @@ export class Models {
       this.context.faults.push(`${this.context.file}: the model ${ready.spec.name} ${fault}`)
     // Settings cross threads and are stored, so they are taken as JSON.
     const spec = { ...ready.spec, settings: JSON.parse(JSON.stringify(ready.spec.settings)) as Record<string, unknown> }
+    const { provider } = ready
+    const files = new FileStore(filesDir(this.settings.root))
     return {
       ...ready,
+      provider: provider && (async (request, attempt) => provider(files.filled(request), attempt)),
       spec,
       number: this.ports.defineModel(spec),
       identity: identityOf(spec),

@@ -1,4 +1,4 @@
-import type { Outcome, ToolCall, Usage } from '../../core/messages.js'
+import type { Message, Outcome, ToolCall, Usage } from '../../core/messages.js'
 import { describeIssue, type StandardSchema } from '../../core/standard-schema.js'
 import type { Untyped } from '../../core/untyped.js'
 import { findJson } from '../../graders/json.js'
@@ -13,6 +13,8 @@ export interface Reply<Value = Untyped> {
   readonly outcome: Outcome
   /** The tools that the model asked for, in order. */
   readonly toolCalls: ToolCall[]
+  /** Under `conversation`, all that both sides said, without the system prompt. Otherwise the model's own turns. */
+  readonly transcript: Message[]
   /** `null` when the provider did not say. */
   readonly usage: Usage | null
   /** Without queueing or backoff. A cached reply keeps its own. */
@@ -23,9 +25,13 @@ export interface Reply<Value = Untyped> {
   json<T = Untyped>(this: void, schema?: StandardSchema<T>): T
 }
 
-export function makeReply(parts: Omit<Reply, 'json' | 'toolCalls'> & { toolCalls?: ToolCall[] }): Reply {
+type Optional = 'toolCalls' | 'transcript'
+
+export function makeReply(parts: Omit<Reply, 'json' | Optional> & Partial<Pick<Reply, Optional>>): Reply {
   const { text, value, outcome, toolCalls = [], usage, latencyMs, costUsd } = parts
-  return Object.freeze({
+  const { transcript = [{ role: 'assistant', content: text }] } = parts
+  const reply: Reply = {
+    transcript,
     text,
     value,
     outcome,
@@ -40,7 +46,9 @@ export function makeReply(parts: Omit<Reply, 'json' | 'toolCalls'> & { toolCalls
       return measured(costUsd)
     },
     json: (schema) => jsonIn(text, schema),
-  } satisfies Reply)
+  }
+  // A reply inside what `run` returns is graded as JSON, and labels are keyed by that text.
+  return Object.freeze(Object.defineProperty(reply, 'transcript', { enumerable: false }))
 }
 
 function measured<T>(value: T): T {

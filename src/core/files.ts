@@ -1,0 +1,55 @@
+import type { Part } from './messages.js'
+
+export const PDF = 'application/pdf'
+
+/** A picture or a PDF, known by its content. It has no path or name, so moving a file changes no cache key. */
+export interface StoredFile {
+  hash: string
+  mediaType: string
+  bytes: number
+  /** Of a picture. */
+  width?: number
+  height?: number
+  /** Of a PDF. */
+  pages?: number
+}
+
+/** A file at its place in a message's `content`. */
+export interface PlacedFile extends StoredFile {
+  at: number
+}
+
+/** A file that a case names and a prompt uses. A text file has a `text` in place of `stored`. */
+export interface CaseFile {
+  /** As the case wrote it. */
+  path: string
+  hash: string
+  stored?: StoredFile
+  text?: string
+}
+
+/** Journals and cases come from outside, so nothing of them may lead out of the folder. */
+export function fileName({ hash, mediaType }: StoredFile): string {
+  return [hash, mediaType.split('/')[1] ?? ''].map((part) => part.replace(/\W/g, '')).join('.')
+}
+
+export function filesIn(messages: readonly { storedFiles?: PlacedFile[] }[]): PlacedFile[] {
+  return messages.flatMap(({ storedFiles = [] }) => storedFiles)
+}
+
+/** Blank texts are left out, since Anthropic refuses them. A PDF's own name could give the answer away. */
+export function partsOf(content: string, files: PlacedFile[], base64Of: (file: StoredFile) => string): Part[] {
+  const textAt = (from = 0, to?: number): Part[] =>
+    /\S/.test(content.slice(from, to)) ? [{ type: 'text', text: content.slice(from, to) }] : []
+  let documents = 0
+  const parts = files.flatMap((file, index): Part[] => [
+    ...textAt(files[index - 1]?.at, file.at),
+    {
+      type: 'file',
+      mediaType: file.mediaType,
+      base64: base64Of(file),
+      ...(file.mediaType === PDF && { name: `document-${++documents}.pdf` }),
+    },
+  ])
+  return [...parts, ...textAt(files.at(-1)?.at)]
+}
