@@ -1,11 +1,9 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { type Command, JSON_FLAG, ROOT_FLAG } from '../command.js'
 import { printResult } from '../output.js'
 import { rootOf } from '../project.js'
-
-const packageDir = dirname(createRequire(import.meta.url).resolve('vitest-promptbench/package.json'))
+import { packageFile, vitestConfigFor } from '../starter-config.js'
 
 /** From the project's root, with the package's file that each is a copy of. */
 const STARTER = {
@@ -16,11 +14,6 @@ const STARTER = {
   '.env': '.env.example',
 }
 
-/** A Vite config counts, since a new Vitest config would silently take its place. */
-const CONFIGS = ['vitest', 'vite'].flatMap((tool) =>
-  ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs'].map((ending) => `${tool}.config.${ending}`),
-)
-
 export const command: Command = {
   usage: 'init',
   summary: 'Add a config, an eval, prompts, a dataset and .env that run with no key',
@@ -28,16 +21,15 @@ export const command: Command = {
   run(invocation) {
     const root = rootOf(invocation)
     const read = (name: string): string => (existsSync(join(root, name)) ? readFileSync(join(root, name), 'utf8') : '')
-    const isModule = /"type"\s*:\s*"module"/.test(read('package.json'))
-    const config = CONFIGS.find((name) => existsSync(join(root, name)))
-    const files = { [config ?? `vitest.config.${isModule ? 'ts' : 'mts'}`]: 'templates/init/config.ts', ...STARTER }
+    const config = vitestConfigFor(root)
+    const files = { [config.name]: 'templates/init/config.ts', ...STARTER }
 
     const kept = Object.keys(files).filter((name) => existsSync(join(root, name)))
     const missing = Object.entries(files).filter(([name]) => !kept.includes(name))
     for (const [name, source] of missing) {
       mkdirSync(dirname(join(root, name)), { recursive: true })
       // The example's first line tells people to copy it, which this does for them.
-      const text = readFileSync(join(packageDir, source), 'utf8').replace(/^# Copy to \.env, which/, '# This file')
+      const text = packageFile(source).replace(/^# Copy to \.env, which/, '# This file')
       writeFileSync(join(root, name), text, { flag: 'wx', mode: name === '.env' ? 0o600 : 0o666 })
     }
     const ignored = read('.gitignore')
@@ -46,7 +38,7 @@ export const command: Command = {
 
     const created = missing.map(([name]) => name)
     const steps = [
-      ...(config && !read(config).includes('vitest-promptbench/plugin') ? [howToAdd(config, isModule)] : []),
+      ...config.steps,
       'Run the evals with: npx promptbench run',
       'For a real model, put OPENAI_API_KEY in .env and change `models` in evals/triage.eval.ts.',
     ]
@@ -61,15 +53,4 @@ export const command: Command = {
     )
     return 0
   },
-}
-
-function howToAdd(config: string, isModule: boolean): string {
-  const isCommonJs = /\.c[jt]s$/.test(config) || (!isModule && /\.[jt]s$/.test(config))
-  const asModule = config.replace(/\.c?([jt]s)$/, '.m$1')
-  return [
-    `Add the plugin to ${config}:\n`,
-    "  import { promptbench } from 'vitest-promptbench/plugin'\n",
-    '  export default defineConfig({ plugins: [promptbench()] })\n',
-    ...(isCommonJs ? [`The plugin is an ES module. If the config then fails to load, rename it to ${asModule}.`] : []),
-  ].join('\n')
 }

@@ -66,7 +66,8 @@ export function doubtsAbout({ row, input, expected }: Pick<Case, 'row' | 'input'
   return doubts
 }
 
-const SURE_ANSWER =
+/** The bare names of columns that hold the answer. */
+export const SURE_ANSWER: RegExp =
   /^((correct|right|true|final|model|reference|gold|golden|ideal|target)?answers?(key|text)?|(expected|groundtruth).*|ideal|gold|golden|solutions?|(correct|reference|gold|golden|ideal|true)(output|response|label|option|choice)s?)$/
 const LIKELY_ANSWER = /^(targets?|labels?|outputs?|completion|response|reply|references?|correct|truth|chosen|a)$/
 

@@ -121,7 +121,7 @@ function isFile(path: string): boolean {
   }
 }
 
-function isInside(path: string, root: string): boolean {
+export function isInside(path: string, root: string): boolean {
   const from = relative(root, path)
   return from.split(sep)[0] !== '..' && !isAbsolute(from)
 }

@@ -1,0 +1,113 @@
+import { existsSync, lstatSync, mkdirSync, writeFileSync } from 'node:fs'
+import { dirname, join, parse, resolve } from 'node:path'
+import { counted } from '../../analysis/wording.js'
+import { UserError } from '../../core/errors.js'
+import { type InputContext, shownPath } from '../../core/input-context.js'
+import { isRecord } from '../../core/values.js'
+import { readValues } from '../../inputs/formats/document.js'
+import { readRows } from '../../inputs/formats/rows.js'
+import { vitestConfigFor } from '../starter-config.js'
+import { addCases } from './logs/add-cases.js'
+import { type CaseOptions, readCases } from './logs/read-cases.js'
+import { slug } from './promptfoo/code.js'
+import { type Fields, fieldsOf, listOf } from './promptfoo/config-files.js'
+import { convertConfig, type ConvertOptions } from './promptfoo/convert.js'
+
+export interface ImportOptions extends ConvertOptions, CaseOptions {
+  /** The absolute path of the dataset that cases are added to. */
+  out?: string
+}
+
+export interface Imported {
+  /** Paths from the root. */
+  created: string[]
+  appended: string[]
+  summary: string
+  /** What was not carried over. */
+  left: string[]
+  steps: string[]
+}
+
+/** Turns another tool's file into this project's. It changes no line that is there. */
+export async function importFile(root: string, path: string, options: ImportOptions): Promise<Imported> {
+  const ctx: InputContext = { root, dir: root, file: '', faults: [], warnings: [], read: new Set() }
+  ctx.file = shownPath(path, ctx)
+  if (/\.[cm]?[jt]s$/i.test(path)) {
+    throw new UserError(`${ctx.file} is code, which importing does not run. Save the config as YAML or JSON.`)
+  }
+  if (/\.eval$/i.test(path))
+    throw new UserError(`${ctx.file} is an Inspect archive. Convert it with \`inspect log convert --to json\`.`)
+  const [document, second] = /\.(json|ya?ml)$/i.test(path)
+    ? ((await readValues(path, { ...ctx, faults: [] })) ?? [])
+    : []
+  if (isConfig(document?.value) && !second) return importConfig(document.value, path, options, ctx)
+  const rows = await readRows(path, ctx, { columns: ['id', 'input', 'expected', 'history', 'category', 'tags'] })
+  if (ctx.faults.length > 0) throw new UserError(ctx.faults.join('\n'))
+  if (rows.some(({ value }) => isTest(value))) return importConfig({ tests: `file://${path}` }, path, options, ctx)
+
+  const stem = options.name ?? (slug(parse(path).name) || 'imported')
+  const usual = join(root, 'datasets', `${stem}.jsonl`)
+  const out = options.out ?? (usual === resolve(path) ? join(root, 'datasets', `${stem}-cases.jsonl`) : usual)
+  const shown = shownPath(out, ctx)
+  if (!/\.(jsonl|ndjson)$/i.test(out) || out === resolve(path)) {
+    throw new UserError(
+      `Cases cannot be added to ${shown}. Give --out a .jsonl file other than the one that is imported.`,
+    )
+  }
+  const found = readCases(rows, options, ctx)
+  if (found.length === 0) throw new UserError([...ctx.warnings, `${ctx.file}: there are no cases in it.`].join('\n'))
+  const existed = existsSync(out)
+  const { added, repeats, total } = await addCases(found, out, options, ctx)
+  const dropped = repeats > 0 ? `, and dropped ${counted(repeats, 'repeat')}` : ''
+  return {
+    created: existed ? [] : [shown],
+    appended: existed && added > 0 ? [shown] : [],
+    summary: `Imported ${counted(added, 'case')}${dropped}. ${shown} has ${total}.`,
+    left: [...new Set(ctx.warnings)],
+    steps: [`Use it in an eval in evals/ with: cases: dataset('../${shown}')`],
+  }
+}
+
+function isConfig(value: unknown): value is Fields {
+  if (!isRecord(value) || 'input' in value) return false
+  const hasTests = listOf(value.tests).some((test) => typeof test === 'string' || isTest(test))
+  return hasTests || ['prompts', 'providers', 'targets', 'defaultTest', 'scenarios'].some((key) => key in value)
+}
+
+function isTest(row: unknown): boolean {
+  return Object.keys(fieldsOf(row)).some((key) => /^(vars|assert|__expected\s?\d*)$/i.test(key))
+}
+
+async function importConfig(
+  config: Fields,
+  path: string,
+  options: ImportOptions,
+  ctx: InputContext,
+): Promise<Imported> {
+  if (options.out)
+    throw new UserError(`${ctx.file} is promptfoo's, and becomes an eval. Name that with --name, not --out.`)
+  const { name, files, counts, left } = await convertConfig(config, path, options, ctx)
+  const taken = Object.keys(files).filter((file) => lstatSync(join(ctx.root, file), { throwIfNoEntry: false }))
+  if (taken.length > 0) {
+    throw new UserError(`${taken.join(', ')} would be overwritten, so nothing was imported. Pass another --name.`)
+  }
+  const vitest = vitestConfigFor(ctx.root)
+  const all = { ...files, ...(vitest.text !== undefined && { [vitest.name]: vitest.text }) }
+  for (const [file, text] of Object.entries(all)) {
+    mkdirSync(dirname(join(ctx.root, file)), { recursive: true })
+    writeFileSync(join(ctx.root, file), text, { flag: 'wx' })
+  }
+  const parts = [
+    counted(counts.prompts, 'prompt'),
+    counted(counts.models, 'model'),
+    counted(counts.cases, 'case'),
+    counted(counts.criteria, 'criterion', 'criteria'),
+  ]
+  return {
+    created: Object.keys(all),
+    appended: [],
+    summary: `Imported ${parts.join(', ')}.`,
+    left: [...left, ...new Set(ctx.warnings)],
+    steps: [...vitest.steps, `See what a run would cost with: npx promptbench run evals/${name}.eval.ts --dry-run`],
+  }
+}

@@ -1,0 +1,136 @@
+import { existsSync, readdirSync, realpathSync } from 'node:fs'
+import { dirname, join, relative, resolve, sep } from 'node:path'
+import { addFolded, type InputContext, shownPath } from '../../../core/input-context.js'
+import { isRecord } from '../../../core/values.js'
+import { readValues } from '../../../inputs/formats/document.js'
+import { readText } from '../../../inputs/formats/text.js'
+import { MAX_FILE_BYTES, MAX_NESTING } from '../../../inputs/limits.js'
+import { isInside } from '../../../inputs/templates/includes.js'
+
+export type Fields = Record<string, unknown>
+
+/** Why one part of a config cannot be carried over. The rest still is. */
+export class Left extends Error {}
+
+export function isReference(value: unknown): value is `file://${string}` {
+  return typeof value === 'string' && value.startsWith('file://')
+}
+
+export function isCodeFile(reference: string): boolean {
+  return /\.([cm]?[jt]s|py|rb|go|sh)(:[\w.]+)?$/i.test(reference)
+}
+
+export function fieldsOf(value: unknown): Fields {
+  return isRecord(value) ? value : {}
+}
+
+export function listOf(value: unknown): unknown[] {
+  return [value ?? []].flat()
+}
+
+/** The files that a config refers to, and the list of what was not carried over. No file is ever run. */
+export class ConfigFiles {
+  readonly left: string[] = []
+  private readonly dir: string
+
+  constructor(
+    path: string,
+    readonly ctx: InputContext,
+  ) {
+    this.dir = dirname(path)
+  }
+
+  /** Lists something, or adds `where` to the line that says the same of another place. */
+  leave(where: string, why: string): void {
+    addFolded(this.left, why, `${where}: ${why}`, where)
+  }
+
+  /** Gives `undefined`, and lists the part, if `carry` throws `Left`. */
+  async attempt<T>(where: string, carry: () => T | Promise<T>): Promise<T | undefined> {
+    try {
+      return await carry()
+    } catch (error) {
+      if (!(error instanceof Left)) throw error
+      this.leave(where, error.message)
+      return undefined
+    }
+  }
+
+  /** The files that a reference names, with `*` and `**` spelled out. */
+  find(reference: string): string[] {
+    const path = resolve(this.dir, reference.replace(/^file:\/\//, '').replaceAll('\\', '/'))
+    const found = relative(this.dir, path).split(sep).reduce(step, [this.dir]).filter(existsSync).sort()
+    if (found.length === 0) throw new Left(`${reference} is not found.`)
+    // What a config names is copied into files that get committed and sent.
+    const homes = [this.dir, this.ctx.root].filter(existsSync).map((home) => realpathSync(home))
+    const isOurs = (one: string): boolean => homes.some((home) => isInside(realpathSync(one), home))
+    if (!found.every(isOurs)) throw new Left(`${reference} is outside the project. Copy it in.`)
+    return found
+  }
+
+  text(path: string): string {
+    const ctx = { ...this.ctx, faults: [] }
+    const text = readText(path, MAX_FILE_BYTES, ctx)
+    if (text === undefined) throw new Left(ctx.faults.join(' '))
+    return text
+  }
+
+  /** The content of each file: data for JSON and YAML, and otherwise trimmed text. */
+  async load(reference: string): Promise<unknown[]> {
+    if (isCodeFile(reference)) throw new Left(`${reference} is code, which importing does not run.`)
+    const loaded: unknown[] = []
+    for (const path of this.find(reference)) {
+      if (/\.(png|jpe?g|gif|webp|pdf|mp[34]|wav|xlsx?)$/i.test(path))
+        throw new Left(`${shownPath(path, this.ctx)} is not text.`)
+      const ctx = { ...this.ctx, faults: [] }
+      const values = /\.(jsonl?|ya?ml)$/i.test(path) ? await readValues(path, ctx) : [{ value: this.text(path).trim() }]
+      if (!values) throw new Left(ctx.faults.join(' '))
+      loaded.push(...values.map(({ value }) => value))
+    }
+    return loaded
+  }
+
+  /** A value, or the content of the one file that it names. */
+  async resolved(value: unknown): Promise<unknown> {
+    return isReference(value) ? (await this.load(value))[0] : value
+  }
+
+  /** The value with each `{ $ref }` replaced. One that leads nowhere stays, and is listed where it is used. */
+  async dereferenced(value: unknown, root: unknown, seen: string[] = []): Promise<unknown> {
+    if (Array.isArray(value)) return Promise.all(value.map((item) => this.dereferenced(item, root, seen)))
+    if (!isRecord(value)) return value
+    const { $ref, ...own } = value
+    if (typeof $ref === 'string' && !seen.includes($ref) && seen.length < MAX_NESTING) {
+      const [file = '', pointer = ''] = $ref.split('#')
+      const home = file ? await this.attempt('$ref', async () => (await this.load(file))[0]) : root
+      const keys = pointer.split('/').slice(1)
+      const target = keys.reduce((at, key) => (Object.hasOwn(Object(at), key) ? (at as Fields)[key] : undefined), home)
+      if (target !== undefined)
+        return this.dereferenced(isRecord(target) ? { ...target, ...own } : target, home, [...seen, $ref])
+    }
+    const entries = Object.entries(value).map(async ([key, item]) => [key, await this.dereferenced(item, root, seen)])
+    return Object.fromEntries(await Promise.all(entries))
+  }
+}
+
+function step(paths: string[], segment: string): string[] {
+  if (!/[*{]/.test(segment)) return paths.map((path) => join(path, segment))
+  const escaped = segment.replace(/[.+?^$()|[\]\\]/g, '\\$&').replace(/\*+/g, '.*')
+  const pattern = escaped.replace(/\{([^{}]*)\}|[{}]/g, (brace, list?: string) =>
+    list ? `(${list.replaceAll(',', '|')})` : `\\${brace}`,
+  )
+  return paths.flatMap((path) => {
+    const entries = entriesOf(path).filter(({ name }) => !name.startsWith('.') && new RegExp(`^${pattern}$`).test(name))
+    if (segment !== '**') return entries.map(({ name }) => join(path, name))
+    const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(path, name))
+    return [path, ...step(folders, segment)]
+  })
+}
+
+function entriesOf(path: string): { name: string; isDirectory(): boolean }[] {
+  try {
+    return readdirSync(path, { withFileTypes: true })
+  } catch {
+    return []
+  }
+}

@@ -1,0 +1,176 @@
+import { join, parse } from 'node:path'
+import { UserError } from '../../../core/errors.js'
+import type { InputContext } from '../../../core/input-context.js'
+import { seededOrder } from '../../../core/seeded.js'
+import { loadCases } from '../../../inputs/cases/cases.js'
+import { parsedIfJson } from '../../../inputs/formats/messages.js'
+import { compilePrompt } from '../../../inputs/templates/template.js'
+import { checksOf } from './checks.js'
+import { Code, literal, slug } from './code.js'
+import { ConfigFiles, type Fields, fieldsOf } from './config-files.js'
+import { criteriaOf } from './criteria.js'
+import { evalFile } from './eval-file.js'
+import { type ImportedPrompt, importPrompts, LOADED } from './prompts.js'
+import { importProviders } from './providers.js'
+import { Scripts } from './scripts.js'
+import { importTests, type Test } from './tests.js'
+
+export interface Conversion {
+  name: string
+  /** Their texts, by path from the root. */
+  files: Record<string, string>
+  counts: { prompts: number; models: number; cases: number; criteria: number }
+  left: string[]
+}
+
+export interface ConvertOptions {
+  name?: string
+  sample?: number
+  seed: number
+}
+
+const READ_KEYS = [
+  'description',
+  'prompts',
+  'providers',
+  'targets',
+  'tests',
+  'scenarios',
+  'defaultTest',
+  'evaluateOptions',
+]
+/** They only hold what is referred to, or say where promptfoo shows its results. */
+const IDLE_KEYS = /^(\$schema|assertionTemplates|definitions|outputPath|sharing|writeLatestResults|x-.*)$/
+
+/** The files of the eval that does what a promptfoo config does. Nothing is written, and none of its code is run. */
+export async function convertConfig(
+  given: Fields,
+  path: string,
+  options: ConvertOptions,
+  ctx: InputContext,
+): Promise<Conversion> {
+  const files = new ConfigFiles(path, ctx)
+  const config = fieldsOf(await files.dereferenced(given, given))
+  const stem = slug(parse(path).name.replace(/promptfoo[-_.]?(config)?/i, ''))
+  const name = options.name ?? (stem || slug(config.description) || 'promptfoo')
+  const { repeat = 1, ...unread } = fieldsOf(config.evaluateOptions)
+  for (const key of Object.keys(config)) {
+    if (!READ_KEYS.includes(key) && !IDLE_KEYS.test(key)) files.leave(key, 'this setting is not carried over.')
+  }
+  for (const key of Object.keys(unread)) files.leave(`evaluateOptions.${key}`, 'this setting is not carried over.')
+
+  const defaults = fieldsOf(
+    await files.attempt('defaultTest', async () =>
+      files.dereferenced(await files.resolved(config.defaultTest), config),
+    ),
+  )
+  const all = await importTests(config, defaults, files)
+  if (all.length === 0 || ctx.faults.length > 0) {
+    throw new UserError(
+      [...ctx.faults, ...files.left, `${ctx.file}: nothing was imported, since its tests cannot be read.`].join('\n'),
+    )
+  }
+  const drawn = new Set(seededOrder(all, options.seed, ({ id }) => id).slice(0, options.sample))
+  const tests = all.filter((test) => drawn.has(test))
+  const prompts = await importPrompts(config.prompts, fieldsOf(defaults.options), files)
+  if (config.prompts == null) prompts.push(standIn(tests, files))
+  if (prompts.length === 0) files.leave('prompts', 'none was carried over. Add one to `prompts`.')
+  const { models, tools, isStructured } = await importProviders(config.providers ?? config.targets, files)
+  if (models.length === 0) files.leave('providers', 'none was carried over. Add `models`, or pass --models.')
+
+  const scripts = new Scripts(files, join(ctx.root, 'evals'))
+  const checks = []
+  for (const test of tests) checks.push(await checksOf(test, scripts, files))
+  const { blocks, expected } = criteriaOf(checks, isStructured || tools !== undefined)
+  if (checks.flat().every(({ shape }) => shape.weight === 0)) {
+    files.leave('tests', 'no assertion gives a score, so replies are only checked for being there. Add a trial block.')
+    blocks.push(
+      "trial('is complete', ({ reply }) => {\n    expect(reply.toolCalls.length > 0 ? 'a tool call' : reply).toBeComplete()\n  })",
+    )
+  }
+  const rows = await rowsOf(tests, expected, prompts, files)
+
+  const promptPath = (prompt: string): string => `prompts/${name}/${prompt}.md`
+  const datasetPath = `datasets/${name}.jsonl`
+  const source = evalFile({
+    name,
+    config: {
+      prompts: Object.fromEntries(
+        prompts.map((one) => [one.name, new Code(`file(${literal(`../${promptPath(one.name)}`)})`)]),
+      ),
+      models: models.length > 0 ? models : undefined,
+      cases: new Code(`dataset(${literal(`../${datasetPath}`)})`),
+      tools,
+      trials: Number.isInteger(repeat) && Number(repeat) > 0 ? repeat : 1,
+    },
+    blocks,
+    scripts: scripts.declarations(blocks.join('\n')),
+    isStructured,
+    left: files.left,
+  })
+  return {
+    name,
+    files: {
+      [`evals/${name}.eval.ts`]: source,
+      ...Object.fromEntries(prompts.map((one) => [promptPath(one.name), one.text])),
+      [datasetPath]: rows.map((row) => `${JSON.stringify(row)}\n`).join(''),
+    },
+    counts: { prompts: prompts.length, models: models.length, cases: rows.length, criteria: blocks.length },
+    left: files.left,
+  }
+}
+
+/** For tests that came without a prompt. */
+function standIn(tests: Test[], files: ConfigFiles): ImportedPrompt {
+  const names = [...new Set(tests.flatMap(({ vars }) => Object.keys(vars)))]
+  if (names.includes('prompt')) return { name: 'prompt', text: '{{ prompt }}' }
+  files.leave('prompts', 'there is none, so "prompt" shows the variables and no more. Write your own in its file.')
+  return {
+    name: 'prompt',
+    text: names.length === 1 && /^[a-z]\w*$/i.test(names.join('')) ? `{{ ${names.join('')} }}` : '{{ input }}',
+  }
+}
+
+/** The dataset's rows. Each prompt is rendered on them, so that what would stop the first run is listed now. */
+async function rowsOf(
+  tests: Test[],
+  expected: Fields[],
+  prompts: ImportedPrompt[],
+  files: ConfigFiles,
+): Promise<Fields[]> {
+  const ctx: InputContext = { ...files.ctx, faults: [], warnings: [] }
+  const compiled = prompts.flatMap(({ name, text }) => {
+    const where = `the prompt "${name}"`
+    return (
+      compilePrompt(
+        name,
+        where,
+        [{ origin: { text, dir: ctx.dir, whereIs: (line) => `${where}, line ${line}` } }],
+        ctx,
+      ) ?? []
+    )
+  })
+  const used = new Set(
+    compiled.flatMap(({ variables }) => variables).filter((name) => name !== 'input' || prompts[0]?.name !== 'prompt'),
+  )
+  const valueOf = (name: string, vars: Fields): unknown =>
+    Object.hasOwn(vars, name)
+      ? vars[name]
+      : name.endsWith(LOADED)
+        ? parsedIfJson(vars[name.slice(0, -LOADED.length)])
+        : undefined
+  for (const name of used) {
+    if (tests.some(({ vars }) => valueOf(name, vars) !== undefined)) continue
+    files.leave('prompts', `no test has the variable "${name}", so it is empty.`)
+  }
+  const rows = tests.map(({ id, vars, metadata }, index) => ({
+    id,
+    // In promptfoo a variable that a test lacks prints as nothing.
+    input: { ...vars, ...Object.fromEntries([...used].map((name) => [name, valueOf(name, vars) ?? ''])) },
+    expected: Object.keys(expected[index] ?? {}).length > 0 ? expected[index] : undefined,
+    metadata,
+  }))
+  for (const testCase of await loadCases(rows, ctx)) for (const prompt of compiled) prompt.render(testCase)
+  files.left.push(...ctx.faults)
+  return rows
+}

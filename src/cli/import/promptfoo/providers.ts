@@ -1,0 +1,173 @@
+import { hash } from '../../../core/hash.js'
+import { isRecord } from '../../../core/values.js'
+import { Code, literal, member, unique } from './code.js'
+import { type ConfigFiles, type Fields, fieldsOf, isCodeFile, isReference, Left, listOf } from './config-files.js'
+
+/** The Chat Completions endpoint of each service, and the variable that holds its key. */
+const SERVICES = new Map<string, [url: string, key?: string]>([
+  ['anthropic', ['https://api.anthropic.com/v1', 'ANTHROPIC_API_KEY']],
+  ['google', ['https://generativelanguage.googleapis.com/v1beta/openai', 'GOOGLE_API_KEY']],
+  ['openrouter', ['https://openrouter.ai/api/v1', 'OPENROUTER_API_KEY']],
+  ['groq', ['https://api.groq.com/openai/v1', 'GROQ_API_KEY']],
+  ['mistral', ['https://api.mistral.ai/v1', 'MISTRAL_API_KEY']],
+  ['deepseek', ['https://api.deepseek.com/v1', 'DEEPSEEK_API_KEY']],
+  ['togetherai', ['https://api.together.xyz/v1', 'TOGETHER_API_KEY']],
+  ['xai', ['https://api.x.ai/v1', 'XAI_API_KEY']],
+  ['perplexity', ['https://api.perplexity.ai', 'PERPLEXITY_API_KEY']],
+  ['cerebras', ['https://api.cerebras.ai/v1', 'CEREBRAS_API_KEY']],
+  ['ollama', ['http://localhost:11434/v1']],
+  ['litellm', ['http://localhost:4000', 'LITELLM_API_KEY']],
+])
+
+const SETTINGS =
+  /^(temperature|top_p|seed|stop|(presence|frequency)_penalty|max_(completion_|output_)?tokens|reasoning(_effort)?|verbosity|response_format|tool_choice|parallel_tool_calls|service_tier|logit_bias|user)$/
+const RENAMED = new Map([
+  ['maxOutputTokens', 'max_tokens'],
+  ['num_predict', 'max_tokens'],
+  ['topP', 'top_p'],
+])
+
+export interface ImportedModels {
+  models: Code[]
+  tools?: Fields
+  /** promptfoo hands such a reply to scripts as an object. */
+  isStructured: boolean
+}
+
+export async function importProviders(given: unknown, files: ConfigFiles): Promise<ImportedModels> {
+  const names = new Set<string>()
+  const carried: { model: Code; config: Fields }[] = []
+  for (const [index, entry] of listOf(given).entries()) {
+    const where = `providers[${index}]`
+    const isFile = isReference(entry) && !isCodeFile(entry)
+    const listed = isFile ? await files.attempt(where, async () => (await files.load(entry)).flat()) : [entry]
+    for (const one of listed ?? []) {
+      const model = await files.attempt(where, () => modelOf(one, where, files, names))
+      if (model) carried.push({ model, config: providerOf(one).config })
+    }
+  }
+  const [tools, ...others] = carried.map(({ config }) => config.tools ?? config.functions)
+  const isShared = others.every((other) => hash(other) === hash(tools))
+  if (!isShared) files.leave('providers', 'their tools differ, but an eval has one set. Add `tools` to it.')
+  return {
+    models: carried.map(({ model }) => model),
+    tools: tools && isShared ? await files.attempt('providers', () => toolsOf(tools, files)) : undefined,
+    isStructured: carried.some(
+      ({ config }) => isReference(config.response_format) || 'json_schema' === fieldsOf(config.response_format).type,
+    ),
+  }
+}
+
+function providerOf(entry: unknown): { id: string; config: Fields; rest: Fields } {
+  const [key, inner] = isRecord(entry) && !('id' in entry) ? (Object.entries(entry)[0] ?? []) : []
+  const { id = entry, config, ...rest } = key === undefined ? fieldsOf(entry) : { ...fieldsOf(inner), id: key }
+  return { id: typeof id === 'string' ? id : '', config: fieldsOf(config), rest }
+}
+
+/** The call that makes a provider's model. `names` are those of the eval's other models. */
+export async function modelOf(
+  entry: unknown,
+  where: string,
+  files: ConfigFiles,
+  names = new Set<string>(),
+): Promise<Code> {
+  const { id, config, rest } = providerOf(entry)
+  const { label, ...unread } = rest
+  const named = (fallback: string): string => unique(typeof label === 'string' ? label : fallback, names)
+  if (id === 'echo') return new Code(`fake({ id: ${literal(named(id))}, reply: ({ text }) => text })`)
+  const [, service = '', kind, written] =
+    /^(\w+)(?::(chat|responses|messages|completion|embeddings?))?(?::(.+))?$/.exec(id) ?? []
+  const {
+    apiBaseUrl,
+    apiHost,
+    apiKey,
+    apiKeyEnvar,
+    model = written,
+    tools: _a,
+    functions: _b,
+    passthrough,
+    ...others
+  } = config
+  const isAzure = /^azure(openai)?$/.test(service)
+  const [url, variable] = SERVICES.get(service) ?? [undefined, isAzure ? 'AZURE_API_KEY' : 'OPENAI_API_KEY']
+  const host = typeof apiHost === 'string' ? `https://${apiHost.replace(/^https?:\/\//, '')}` : undefined
+  const base = typeof apiBaseUrl === 'string' ? apiBaseUrl : host && (isAzure ? host : `${host}/v1`)
+  const isKnown = url !== undefined || service === 'openai' || (isAzure && base !== undefined)
+  if (
+    !isKnown ||
+    typeof model !== 'string' ||
+    /^(assistant|image|realtime|moderation|agents?|video|live):/.test(model)
+  ) {
+    // An address can hold a key.
+    const shown = id.replace(/^(https?|wss?):.*/s, '$1').replace(/^exec:.*/s, 'exec')
+    throw new Left(`the provider "${shown}" has no equal. Wrap it in provider(), command() or an AI SDK model.`)
+  }
+  if (/\/\/[^/]*@|\?/.test(base ?? ''))
+    throw new Left('its address may hold a key, so it is not copied. Add the model with openai().')
+
+  const settings: Fields = {}
+  for (const [given, value] of Object.entries(others)) {
+    const key = RENAMED.get(given) ?? given
+    if (SETTINGS.test(key)) settings[key] = await files.resolved(value)
+    else unread[`config.${key}`] = value
+  }
+  for (const key of Object.keys(unread)) files.leave(where, `the provider's ${key} is not carried over.`)
+  const keyName = (typeof apiKey === 'string' ? environmentName(apiKey) : undefined) ?? apiKeyEnvar ?? variable
+  if (apiKey !== undefined && (typeof apiKey !== 'string' || !environmentName(apiKey))) {
+    files.leave(
+      where,
+      `its apiKey is not copied. Put it in .env as ${typeof keyName === 'string' ? keyName : 'a variable'}.`,
+    )
+  }
+  const address = isAzure ? `${base?.replace(/\/+$/, '')}/openai/v1` : (base ?? url)
+  const isChatShaped = [
+    'response_format',
+    'tool_choice',
+    'stop',
+    'seed',
+    'verbosity',
+    'logit_bias',
+    'presence_penalty',
+    'frequency_penalty',
+  ].some((key) => key in settings)
+  const name = named(model)
+  const options = {
+    name: name === model ? undefined : name,
+    baseURL: address && withEnvironment(address),
+    apiKey:
+      typeof keyName === 'string' && (address || keyName !== 'OPENAI_API_KEY')
+        ? new Code(`process.env${member(keyName)}`)
+        : undefined,
+    api: kind === 'responses' ? kind : !address && (kind === 'chat' || isChatShaped) ? 'chat' : undefined,
+    ...settings,
+    ...fieldsOf(passthrough),
+  }
+  const hasOptions = Object.values(options).some((value) => value !== undefined)
+  return new Code(`openai(${literal(withEnvironment(model))}${hasOptions ? `, ${literal(options, '    ')}` : ''})`)
+}
+
+function environmentName(text: string): string | undefined {
+  return /^(?:\{\{\s*env\.|\$\{)(\w+)\s*\}\}?$/.exec(text)?.[1]
+}
+
+/** A text in which `{{ env.NAME }}` is read when the eval runs. */
+function withEnvironment(text: string): string | Code {
+  const pieces = text.split(/\{\{\s*env\.(\w+)\s*\}\}/)
+  if (pieces.some((piece) => piece.includes('{{')))
+    throw new Left('its id or address is a template. Add the model with openai().')
+  const parts = pieces.flatMap((piece, index) =>
+    index % 2 ? `(process.env${member(piece)} ?? '')` : piece ? literal(piece) : [],
+  )
+  return pieces.length === 1 ? text : new Code(parts.join(' + '))
+}
+
+async function toolsOf(given: unknown, files: ConfigFiles): Promise<Fields> {
+  const listed = (await Promise.all(listOf(given).map((one) => files.resolved(one)))).flat()
+  return Object.fromEntries(
+    listed.map((tool) => {
+      const { name, description, parameters, input_schema } = fieldsOf(fieldsOf(tool).function ?? tool)
+      if (typeof name !== 'string') throw new Left('a tool is not a function. Add `tools` to the eval.')
+      return [name, { description, parameters: parameters ?? input_schema }]
+    }),
+  )
+}
