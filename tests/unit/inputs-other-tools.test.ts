@@ -100,10 +100,14 @@ test.each([
   ['{% for x in list %}{{ loop.index }}{{ x }}{% if not loop.last %};{% endif %}{% endfor %}', '1x;2y'],
   ['{% for k, v in map %}{{ k }}={{ v | dump }}{% endfor %}', 'a="b"'],
   ['{% set m = n %}{% if "x" in list and list | length > 1 %}{{ m }}{% endif %}', '2'],
+  ['{% if zero %}a{% elif list.length and not zero %}b{% endif %}', 'b'],
+  ['{{ list.length }} {{ sized.length }}', '2 short'],
   ['{{ n }}{% raw %}{{ n }}{% endraw %}{# a\n{{ b }} #}', '2{{ n }}'],
 ])('Jinja %s', async (jinja, text) => {
   const { liquid, left } = fromJinja(jinja)
-  const { texts } = await load(liquid, [{ note: '', n: 2, list: ['x', 'y'], map: { a: 'b' } }])
+  const { texts } = await load(liquid, [
+    { note: '', n: 2, zero: 0, sized: { length: 'short' }, list: ['x', 'y'], map: { a: 'b' } },
+  ])
   expect([texts, left]).toEqual([[text], []])
 })
 
@@ -119,6 +123,8 @@ describe('messages in a case', () => {
   test('stay JSON amid text, under a filter, and when they are only text', async () => {
     const json = JSON.stringify(input)
     expect((await load('Rate: {{ input }}', [{ input }])).texts).toEqual([`Rate: ${json}`])
+    const slip = [{ role: 'usr', content: 'Hi' }]
+    expect((await load('{{ input }}', [{ input: slip }])).warnings).toEqual(one('looks like messages'))
     expect((await load('{{ input | json }}', [{ input }])).texts).toEqual([json])
     expect(await load('{{ input }}', [{ input: json }])).toMatchObject({ texts: [json], warnings: one('import') })
   })
@@ -185,6 +191,7 @@ test.each([
 
 test.each([
   ['d.jsonl', '{"input":{"q":"x"},"ideal":"y"}', one('"ideal", as in OpenAI evals')],
+  ['d.csv', 'q,Expected\nx,icontains:y', one('looks like an assertion')],
   ['d.yaml', '- q: file://policy.md', one('names a file as promptfoo does')],
   ['d.csv', 'q,size\na,"big\nb,small\nc,15"\n', one('d.csv:2: the quoted value')],
   ['d.csv', 'id,q,expected\n1,"Hi, you,a\n2,A 15",b\n', one('d.csv:2: the quoted value')],

@@ -59,6 +59,18 @@ export function doubtsAbout({ row, input, expected }: Pick<Case, 'row' | 'input'
   if (typeof input === 'string' && input.includes('"role"') && isConversation(parsedIfJson(input))) {
     doubts.push(`"input" is the JSON text of messages, as in a log, and is sent as text. ${IMPORT_IT}`)
   }
+  if (
+    Array.isArray(input) &&
+    !isConversation(input) &&
+    input.some((turn) => isRecord(turn) && 'content' in turn && 'role' in turn)
+  ) {
+    doubts.push('"input" looks like messages, but one lacks its content or a known role, so it is sent as JSON.')
+  }
+  if (isAssertionCell(expected) && /^[\w-]+(\([\d.]+\))?:\S/.test(String(expected))) {
+    doubts.push(
+      '"expected" looks like an assertion of promptfoo. If so, name it "__expected" for `promptbench import`.',
+    )
+  }
   for (const [key, value] of Object.entries(isRecord(input) ? input : { input })) {
     if (typeof value !== 'string' || !/^file:\/\/[^/]\S*$/.test(value)) continue
     doubts.push(`"${key}" names a file as promptfoo does, but the name is sent, not its text. ${IMPORT_IT}`)

@@ -62,7 +62,7 @@ function isOurs(turn: Fields): turn is Fields & Message {
 
 function roleOf(turn: Fields): Message['role'] | undefined {
   const written = turn.role ?? turn.from ?? turn.type
-  const name = typeof written === 'string' ? written.toLowerCase() : undefined
+  const name = typeof written === 'string' ? written.trim().toLowerCase() : undefined
   return ROLES.find((role) => role === name) ?? OTHER_ROLES.get(name)
 }
 

@@ -66,10 +66,11 @@ function condition(text: string): string {
   const parts = split(text, /\s+(and|or)\s+/y)
   // Liquid has no brackets, and reads from the right.
   if (parts.includes('and') && parts.lastIndexOf('or') > parts.indexOf('and')) throw new Untranslatable()
-  return parts.map((part, index) => (index % 2 === 1 ? part : comparison(part.trim()))).join(' ')
+  return parts.map((part, index) => (index % 2 === 1 ? part : comparison(part.trim(), parts[index + 1]))).join(' ')
 }
 
-function comparison(text: string): string {
+/** `next` is the `and` or `or` that follows it. */
+function comparison(text: string, next: string | undefined): string {
   const operand = (one: string): string => value(one.replace(/\s*\|\s*(length|count)\s*$/, '.size'))
   const [, subject, not] = /^(.*?)\s+is\s+(not\s+)?defined$/s.exec(text) ?? []
   if (subject) return `${value(subject)} ${not ? '==' : '!='} nil`
@@ -80,7 +81,9 @@ function comparison(text: string): string {
   // In Jinja an empty text or list is false, and so is 0.
   const isNegated = /^not\s/.test(a)
   const tested = operand(a.replace(/^not\s/, ''))
-  return `${tested} ${isNegated ? '==' : '!='} ${tested.endsWith('.size') ? 0 : 'blank'}`
+  if (/\.(size|length)$/.test(tested)) return `${tested} ${isNegated ? '==' : '>'} 0`
+  const [sign, joint] = isNegated ? ['==', 'or'] : ['!=', 'and']
+  return `${tested} ${sign} blank${(next ?? joint) === joint ? ` ${joint} ${tested} ${sign} 0` : ''}`
 }
 
 function expression(text: string): string {
@@ -103,9 +106,7 @@ function value(text: string): string {
   // The environment may hold keys, and differs between machines.
   if (!VALUE.test(trimmed) || trimmed.startsWith('env.')) throw new Untranslatable()
   if (/^(True|False|None|none)$/.test(trimmed)) return trimmed.toLowerCase().replace('none', 'nil')
-  return trimmed
-    .replace(/^loop\.(rev)?/, (_, reversed) => (reversed ? 'forloop.r' : 'forloop.'))
-    .replace(/\.length$/, (end) => (trimmed.startsWith('loop.') ? end : '.size'))
+  return trimmed.replace(/^loop\.(rev)?/, (_, reversed) => (reversed ? 'forloop.r' : 'forloop.'))
 }
 
 /** The pieces of `text` and the separators between them, which are not looked for inside quotes. */

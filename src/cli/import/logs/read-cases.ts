@@ -1,6 +1,7 @@
 import { counted } from '../../../analysis/wording.js'
 import { addWarning, type InputContext } from '../../../core/input-context.js'
 import { isRecord, quoted } from '../../../core/values.js'
+import { doubtsAbout } from '../../../inputs/cases/other-tools.js'
 import type { Row } from '../../../inputs/formats/rows.js'
 import { type CaseRow, readRow } from './row-case.js'
 import { exchangeOf, spansIn } from './spans.js'
@@ -35,6 +36,7 @@ export function readCases(rows: Row[], options: CaseOptions, ctx: InputContext):
         continue
       }
       const { row, reply } = reading
+      for (const doubt of doubtsAbout({ row: {}, input: null, expected: row.expected })) addWarning(ctx, where, doubt)
       for (const key of reading.unused) unused.add(key)
       if (reply !== undefined && row.expected === undefined) {
         replies++

@@ -28,8 +28,6 @@ export interface Mapping {
   model?: 'text' | 'embedding'
   /** Why a threshold has no effect. */
   lacks?: string
-  /** How it differs from promptfoo's. */
-  note?: string
 }
 
 function none(): undefined {}
@@ -115,6 +113,30 @@ const factuality = judged(
   (value) => `{ reference: ${value} }`,
 )
 
+/** The judges of retrieval read the passages from the variable `context`, as promptfoo's do. */
+function retrieval(criterion: string, hasReference: boolean): Mapping {
+  return {
+    model: 'text',
+    read(value, vars, threshold) {
+      if (!vars.context) throw new Left('its test has no variable "context".')
+      if (threshold !== undefined && !(threshold >= 0 && threshold <= 1))
+        throw new Left('its threshold is not from 0 to 1.')
+      return hasReference ? asText(value) : undefined
+    },
+    write: ({ text, value, not, model, threshold }) =>
+      `const metric = judge({ model: ${model}, criteria: judge.${criterion}${threshold ? `, threshold: ${threshold}` : ''} })\n` +
+      `await expect(${text})${not}.toPassJudge(metric, { evidence: input.context${value ? `, reference: ${value}` : ''} })`,
+  }
+}
+
+const similar: Mapping = {
+  model: 'embedding',
+  read: (value) => (Array.isArray(value) ? asList(value) : asText(value)),
+  // The default threshold is promptfoo's.
+  write: ({ text, value, not, model, threshold = 0.75 }) =>
+    `await expect(${text})${not}.toBeSimilarTo(${value}, { model: ${model}, threshold: ${threshold} })`,
+}
+
 export const ASSERTIONS: ReadonlyMap<string, Mapping> = new Map<string, Mapping>([
   ...containing(''),
   ...containing('.toLowerCase()'),
@@ -147,7 +169,7 @@ export const ASSERTIONS: ReadonlyMap<string, Mapping> = new Map<string, Mapping>
     },
     cost: {
       read: asLimit,
-      write: ({ threshold, not }) => `expect(reply.costUsd)${not}.toBeLessThanOrEqual(${threshold})`,
+      write: ({ threshold, not }) => `expect(costOf(reply))${not}.toBeLessThanOrEqual(${threshold})`,
     },
     latency: {
       read: asLimit,
@@ -162,6 +184,11 @@ export const ASSERTIONS: ReadonlyMap<string, Mapping> = new Map<string, Mapping>
         return `return scoreOf(${script}(${output}, ${context})${options.length > 0 ? `, { ${options.join(', ')} }` : ''})`
       },
     },
+    similar,
+    'similar:cosine': similar,
+    'context-faithfulness': retrieval('faithful', false),
+    'context-recall': retrieval('contextRecall', true),
+    'context-relevance': retrieval('contextPrecision', false),
     'llm-rubric': rubric,
     'g-eval': rubric,
     'model-graded-closedqa': rubric,

@@ -74,8 +74,12 @@ export async function checksOf(test: Test, scripts: Scripts, files: ConfigFiles)
     const value = mapping.read(given, test.vars, threshold)
     if (mapping.lacks && threshold !== undefined)
       files.leave(where, `the threshold of ${written} is not carried over: ${mapping.lacks}`)
-    if (mapping.note) files.leave(where, `${type} ${mapping.note}`)
     const provider = mapping.model && providerFor(mapping.model, assertion.provider, test.options.provider)
+    const model = provider
+      ? await files.attempt(`${where}, which gets the default ${mapping.model} model`, async () =>
+          modelOf(await files.resolved(provider), where, files),
+        )
+      : undefined
     const transforms = [test.options.transform ?? test.options.postprocess, assertion.transform].filter(
       (one) => one != null,
     )
@@ -86,7 +90,7 @@ export async function checksOf(test: Test, scripts: Scripts, files: ConfigFiles)
       isNegated: type !== written,
       weight: Number((share * weightOf(assertion)).toPrecision(6)),
       threshold,
-      model: provider ? (await modelOf(await files.resolved(provider), where, files)).source : undefined,
+      model: model?.source,
       script: isScript ? scripts.add('check', assertion.value) : undefined,
       transforms: transforms.map((one) => scripts.add('transform', one)),
       config: isScript ? assertion.config : undefined,

@@ -35,6 +35,10 @@ function outputOf(reply: Reply): any {
     function: { name, arguments: textOf(args) },
   }))
 }`,
+    costOf: `function costOf(reply: Reply): number {
+  if (reply.costUsd === null) throw new Error('The cost is unknown. Give the model a \`price\`.')
+  return reply.costUsd
+}`,
     textOf: `function textOf(output: unknown): string {
   return typeof output === 'string' ? output : (JSON.stringify(output) ?? '')
 }`,

@@ -105,11 +105,13 @@ export async function modelOf(
   if (/\/\/[^/]*@|\?/.test(base ?? ''))
     throw new Left('its address may hold a key, so it is not copied. Add the model with openai().')
 
+  const price = priceOf(config)
   const settings: Fields = {}
   for (const [given, value] of Object.entries(others)) {
     const key = RENAMED.get(given) ?? given
-    if (SETTINGS.test(key)) settings[key] = await files.resolved(value)
-    else unread[`config.${key}`] = value
+    if (SETTINGS.test(key))
+      settings[key] = key === 'stop' || key === 'user' ? value : numeric(await files.resolved(value))
+    else if (!price || !/^(cost|inputCost|outputCost)$/.test(key)) unread[`config.${key}`] = value
   }
   for (const key of Object.keys(unread)) files.leave(where, `the provider's ${key} is not carried over.`)
   const keyName = (typeof apiKey === 'string' ? environmentName(apiKey) : undefined) ?? apiKeyEnvar ?? variable
@@ -139,11 +141,23 @@ export async function modelOf(
         ? new Code(`process.env${member(keyName)}`)
         : undefined,
     api: kind === 'responses' ? kind : !address && (kind === 'chat' || isChatShaped) ? 'chat' : undefined,
+    price,
     ...settings,
     ...fieldsOf(passthrough),
   }
   const hasOptions = Object.values(options).some((value) => value !== undefined)
   return new Code(`openai(${literal(withEnvironment(model))}${hasOptions ? `, ${literal(options, '    ')}` : ''})`)
+}
+
+function numeric(value: unknown): unknown {
+  return typeof value === 'string' && /^-?\d*\.?\d+$/.test(value) ? Number(value) : value
+}
+
+/** promptfoo's prices are for one token. */
+function priceOf({ cost, inputCost = cost, outputCost = cost }: Fields): Fields | undefined {
+  if (typeof inputCost !== 'number' || typeof outputCost !== 'number') return undefined
+  const [input, output] = [inputCost, outputCost].map((price) => Number((price * 1e6).toPrecision(10)))
+  return { input, output }
 }
 
 function environmentName(text: string): string | undefined {

@@ -55,6 +55,10 @@ export async function importTests(config: Fields, defaults: Fields, files: Confi
       combine({ ...(await varsOf(defaults.vars, files)), ...(await varsOf(test.vars, files)) }, options, files),
     )
     for (const vars of combinations ?? []) {
+      for (const [key, value] of Object.entries(vars)) {
+        if (typeof value !== 'string' || !/\{\{\s*[\w.]+\s*(\|[^{}]*)?\}\}/.test(value)) continue
+        files.leave(where, `the template in the variable "${key}" is not filled in, and is sent as it is.`)
+      }
       const name = slug(test.description)
       const id =
         combinations?.length === 1 && name && !ids.has(name) ? name : `${name && `${name}-`}${hash(vars).slice(0, 8)}`
