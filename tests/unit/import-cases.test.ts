@@ -127,10 +127,13 @@ test('a sample depends on the seed, not on the order of the rows', async () => {
 
 test('a row that gives no case is named, and the others are imported', async () => {
   const image = { messages: [{ role: 'user', content: [{ type: 'image_url' }] }] }
-  const { rows, stdout } = await imported('a.jsonl', jsonl([{ input: 'q' }, image, { input: null, output: 'x' }]))
+  const slips = [{ messages: [{ role: 'usr', content: 'q' }, reply] }, { input: JSON.stringify(asked).slice(0, 50) }]
+  const { rows, stdout } = await imported('a.jsonl', jsonl([{ input: 'q' }, image, { input: null }, ...slips]))
   expect(rows).toHaveLength(1)
   expect(stdout).toContain('a.jsonl:2: left out, since message 1 holds something other than text (image_url)')
   expect(stdout).toContain('a.jsonl:3: left out, since it has no input')
+  expect(stdout).toContain('a.jsonl:4: left out, since message 1 has none of the roles')
+  expect(stdout).toContain('a.jsonl:5: left out, since its messages are cut off')
 })
 
 test.each([

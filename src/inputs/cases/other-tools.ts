@@ -1,6 +1,6 @@
 import type { Case } from '../../core/case.js'
 import { bareName, isRecord } from '../../core/values.js'
-import { isConversation, parsedIfJson } from '../formats/messages.js'
+import { isConversation, parsedIfJson, resemblesConversation } from '../formats/messages.js'
 
 export const IMPORT_IT = 'Convert the file with `promptbench import`.'
 
@@ -59,11 +59,7 @@ export function doubtsAbout({ row, input, expected }: Pick<Case, 'row' | 'input'
   if (typeof input === 'string' && input.includes('"role"') && isConversation(parsedIfJson(input))) {
     doubts.push(`"input" is the JSON text of messages, as in a log, and is sent as text. ${IMPORT_IT}`)
   }
-  if (
-    Array.isArray(input) &&
-    !isConversation(input) &&
-    input.some((turn) => isRecord(turn) && 'content' in turn && 'role' in turn)
-  ) {
+  if (resemblesConversation(input) && !isConversation(input)) {
     doubts.push('"input" looks like messages, but one lacks its content or a known role, so it is sent as JSON.')
   }
   if (isAssertionCell(expected) && /^[\w-]+(\([\d.]+\))?:\S/.test(String(expected))) {

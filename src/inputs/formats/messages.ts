@@ -27,6 +27,13 @@ export function isConversation(value: unknown): value is Fields[] {
   return Array.isArray(value) && value.length > 0 && value.every(isTurn)
 }
 
+/** Also true of a list in which a role is mistyped. */
+export function resemblesConversation(value: unknown): value is unknown[] {
+  const isTurn = (turn: unknown): boolean =>
+    isConversation([turn]) || (isRecord(turn) && 'role' in turn && 'content' in turn)
+  return Array.isArray(value) && value.some(isTurn)
+}
+
 /**
  * Messages in our form, from that of OpenAI, Anthropic, Gemini, the AI SDK, LangChain or OpenTelemetry.
  * Gives what is wrong if one cannot be sent whole.

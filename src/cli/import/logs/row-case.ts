@@ -1,7 +1,7 @@
 import type { Message } from '../../../core/messages.js'
 import { bareName, isRecord } from '../../../core/values.js'
 import { EXPECTED_KEYS, SURE_ANSWER } from '../../../inputs/cases/other-tools.js'
-import { isConversation, parsedIfJson, readMessages } from '../../../inputs/formats/messages.js'
+import { isConversation, parsedIfJson, readMessages, resemblesConversation } from '../../../inputs/formats/messages.js'
 
 type Fields = Record<string, unknown>
 
@@ -36,7 +36,7 @@ export function readRow(given: Fields, isFlat: boolean): Reading | string {
     names.map((name) => keys.find((key) => bareName(key) === bareName(name))).find(Boolean)
   const inputKey = isFlat
     ? undefined
-    : (keyAmong(['input']) ?? CHAT_KEYS.find((key) => isConversation(parsedIfJson(row[key]))))
+    : (keyAmong(['input']) ?? CHAT_KEYS.find((key) => resemblesConversation(parsedIfJson(row[key]))))
   // In a flat row, `target` may as well be the language to translate into.
   const expectedKey =
     keyAmong(['expected', ...[...EXPECTED_KEYS.keys()].filter((key) => inputKey || key !== 'target')]) ??
@@ -84,8 +84,11 @@ function requestOf(
   endsInReply: boolean,
 ): { input: unknown; history: Message[]; reply?: unknown } | string {
   const { messages: listed = value, system } = isRecord(value) ? value : {}
-  const turns = isConversation([listed]) ? [listed] : listed
-  if (!Array.isArray(turns) || !turns.some((turn) => isConversation([turn]))) {
+  const turns = isConversation([listed]) ? [listed] : parsedIfJson(listed)
+  if (typeof turns === 'string' && /^\s*(\{\s*"messages"\s*:\s*)?\[\s*\{\s*["']role["']/.test(turns)) {
+    return 'its messages are cut off, or are not valid JSON'
+  }
+  if (!resemblesConversation(turns)) {
     return { input: Array.isArray(listed) && listed.length === 0 ? null : value, history: [] }
   }
   const read = readMessages(isBlank(system) ? turns : [{ role: 'system', content: system }, ...turns])
