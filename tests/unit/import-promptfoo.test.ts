@@ -81,6 +81,46 @@ test('each assertion and its negation is a criterion that passes and fails where
   expect(scores).toEqual(Object.fromEntries(assert.map(({ metric }) => [metric, Number(metric.at(-1))])))
 })
 
+test('similarity and the context metrics keep their thresholds, and see the context', async () => {
+  const assert = [
+    { type: 'similar', value: 'near', metric: 'by default' },
+    { type: 'similar', value: 'near', threshold: 0.9, metric: 'strict' },
+    { type: 'not-similar', value: 'near', threshold: 0.9 },
+    { type: 'context-faithfulness', threshold: 0.9 },
+    { type: 'context-recall', value: 'It is one. It is two.', threshold: 0.5 },
+    { type: 'context-relevance' },
+  ]
+  const vars = { q: 'It is so. It is new.', context: 'FIRST\n\nSECOND' }
+  const verdicts = {
+    claim: ['supported', 'unsupported'],
+    fact: ['found', 'missing'],
+    passage: ['relevant', 'irrelevant'],
+  }
+  const { scores, left, bodies } = await running(
+    { tests: [{ vars, assert }, { vars: { q: 'x' } }] },
+    {},
+    ({ path, body, text }) => {
+      if (path.endsWith('/embeddings')) {
+        return { body: { data: [{ index: 0, embedding: String(body.input) === 'near' ? [4, 3] : [1, 0] }] } }
+      }
+      const [item, both] = Object.entries(verdicts).find(([name]) => text.includes(`${name}-1`)) ?? []
+      const answers = both?.map((verdict, at) => [`${item}-${at + 1}`, { reasoning: 'r', verdict }])
+      return answers && JSON.stringify(Object.fromEntries(answers))
+    },
+  )
+  expect(left).toEqual([])
+  expect(scores).toEqual({
+    'by default': 1,
+    strict: 0,
+    'not-similar': 1,
+    'context-faithfulness': 0,
+    'context-recall': 1,
+    'context-relevance': 0.5,
+  })
+  const judged = bodies.map((body) => JSON.stringify(body)).filter((text) => text.includes('SECOND'))
+  expect(judged).toEqual(Array(3).fill(expect.not.stringContaining('near')))
+})
+
 test('a script that throws on a reply fails it, negated or not', async () => {
   const assert = ['javascript', 'not-javascript'].map((type) => ({ type, value: 'JSON.parse(output).ok' }))
   expect((await running({ tests: [{ vars: { q: 'prose' }, assert }] })).scores).toEqual({
@@ -224,7 +264,18 @@ test('the eval passes a strict type check', async () => {
   const assert = PAIRS.map(([type, passing]) => ({ type, ...passing }))
   const { project } = await importing({
     providers: ['echo', { id: 'groq:m', config: { tools: [{ name: 'find' }] } }],
-    tests: [{ vars: { q: 'a', team: 'b' }, assert: [...assert, { type: 'python' }] }, { vars: { q: 'b' } }],
+    tests: [
+      {
+        vars: { q: 'a', team: 'b', context: 'c' },
+        assert: [
+          ...assert,
+          { type: 'python' },
+          { type: 'similar', value: 'a' },
+          { type: 'context-recall', value: 'a', threshold: 1 },
+        ],
+      },
+      { vars: { q: 'b' } },
+    ],
   })
   expect(await typeCheck(project.spawned)).toMatchObject({ code: 0, output: '' })
 })

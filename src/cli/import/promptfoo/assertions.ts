@@ -1,52 +1,8 @@
 import { isRecord } from '../../../core/values.js'
 import { parsedIfJson } from '../../../inputs/formats/messages.js'
 import { type Fields, Left } from './config-files.js'
-
-/** The pieces of source that a block is written from. None holds a config's text outside a literal. */
-export interface Pieces {
-  /** The reply as text. */
-  text: string
-  /** The reply as scripts get it. */
-  output: string
-  /** The assertion's value, or `undefined` where it has none. */
-  value: string | undefined
-  /** The value is a list or an object. */
-  isData: boolean
-  /** `.not`, or nothing. */
-  not: string
-  threshold: number | undefined
-  model: string
-  script: string
-  context: string
-}
-
-/** How one type of promptfoo's assertions becomes a trial block. */
-export interface Mapping {
-  /** The value that the block needs. Throws `Left` for one that cannot be checked. */
-  read(value: unknown, vars: Fields, threshold: number | undefined): unknown
-  write(pieces: Pieces): string
-  model?: 'text' | 'embedding'
-  /** Why a threshold has no effect. */
-  lacks?: string
-}
-
-function none(): undefined {}
-
-function asText(value: unknown): string {
-  if (!['string', 'number', 'boolean'].includes(typeof value)) throw new Left('its value is not a text.')
-  if (value === '') throw new Left('its value is empty.')
-  return String(value)
-}
-
-function asList(value: unknown): string[] {
-  const items = Array.isArray(value)
-    ? value
-    : (asText(value).match(/\s*"[^"]*"\s*|[^,]+/g) ?? [])
-        .map((one) => one.trim().replace(/^"(.*)"$/s, '$1'))
-        .filter(Boolean)
-  if (items.length === 0) throw new Left('its value is empty.')
-  return items.map(asText)
-}
+import { asList, asText, type Mapping, none } from './mapping.js'
+import { MODEL_GRADED } from './model-graded.js'
 
 function asPattern(value: unknown): string {
   const pattern = asText(value)
@@ -87,54 +43,6 @@ function containing(lower: string): [string, Mapping][] {
     [`${prefix}contains-any`, search('some')],
     [`${prefix}contains-all`, search('every')],
   ]
-}
-
-function judged(
-  read: Mapping['read'],
-  criteria: (value?: string) => string,
-  extras?: (value?: string) => string,
-): Mapping {
-  return {
-    read,
-    model: 'text',
-    lacks: 'the judge gives 1, 0.5 or 0.',
-    write: ({ text, value, not, model }) =>
-      `await expect(${text})${not}.toPassJudge(judge({ model: ${model}, criteria: ${criteria(value)} })${extras ? `, ${extras(value)}` : ''})`,
-  }
-}
-
-const rubric = judged(
-  (value) => (Array.isArray(value) ? asList(value) : isRecord(value) ? JSON.stringify(value) : asText(value)),
-  (value) => `${value}`,
-)
-const factuality = judged(
-  asText,
-  () => 'judge.agreesWithReference',
-  (value) => `{ reference: ${value} }`,
-)
-
-/** The judges of retrieval read the passages from the variable `context`, as promptfoo's do. */
-function retrieval(criterion: string, hasReference: boolean): Mapping {
-  return {
-    model: 'text',
-    read(value, vars, threshold) {
-      if (!vars.context) throw new Left('its test has no variable "context".')
-      if (threshold !== undefined && !(threshold >= 0 && threshold <= 1))
-        throw new Left('its threshold is not from 0 to 1.')
-      return hasReference ? asText(value) : undefined
-    },
-    write: ({ text, value, not, model, threshold }) =>
-      `const metric = judge({ model: ${model}, criteria: judge.${criterion}${threshold ? `, threshold: ${threshold}` : ''} })\n` +
-      `await expect(${text})${not}.toPassJudge(metric, { evidence: input.context${value ? `, reference: ${value}` : ''} })`,
-  }
-}
-
-const similar: Mapping = {
-  model: 'embedding',
-  read: (value) => (Array.isArray(value) ? asList(value) : asText(value)),
-  // The default threshold is promptfoo's.
-  write: ({ text, value, not, model, threshold = 0.75 }) =>
-    `await expect(${text})${not}.toBeSimilarTo(${value}, { model: ${model}, threshold: ${threshold} })`,
 }
 
 export const ASSERTIONS: ReadonlyMap<string, Mapping> = new Map<string, Mapping>([
@@ -184,16 +92,6 @@ export const ASSERTIONS: ReadonlyMap<string, Mapping> = new Map<string, Mapping>
         return `return scoreOf(${script}(${output}, ${context})${options.length > 0 ? `, { ${options.join(', ')} }` : ''})`
       },
     },
-    similar,
-    'similar:cosine': similar,
-    'context-faithfulness': retrieval('faithful', false),
-    'context-recall': retrieval('contextRecall', true),
-    'context-relevance': retrieval('contextPrecision', false),
-    'llm-rubric': rubric,
-    'g-eval': rubric,
-    'model-graded-closedqa': rubric,
-    factuality,
-    'model-graded-factuality': factuality,
-    'answer-relevance': judged(none, () => 'judge.relevant'),
+    ...MODEL_GRADED,
   }),
 ])

@@ -1,0 +1,47 @@
+import { type Fields, Left } from './config-files.js'
+
+/** The pieces of source that a block is written from. None holds a config's text outside a literal. */
+export interface Pieces {
+  /** The reply as text. */
+  text: string
+  /** The reply as scripts get it. */
+  output: string
+  /** The assertion's value, or `undefined` where it has none. */
+  value: string | undefined
+  /** The value is a list or an object. */
+  isData: boolean
+  /** `.not`, or nothing. */
+  not: string
+  threshold: number | undefined
+  model: string
+  script: string
+  context: string
+}
+
+/** How one type of promptfoo's assertions becomes a trial block. */
+export interface Mapping {
+  /** The value that the block needs. Throws `Left` for one that cannot be checked. */
+  read(value: unknown, vars: Fields, threshold: number | undefined): unknown
+  write(pieces: Pieces): string
+  model?: 'text' | 'embedding'
+  /** Why a threshold has no effect. */
+  lacks?: string
+}
+
+export function none(): undefined {}
+
+export function asText(value: unknown): string {
+  if (!['string', 'number', 'boolean'].includes(typeof value)) throw new Left('its value is not a text.')
+  if (value === '') throw new Left('its value is empty.')
+  return String(value)
+}
+
+export function asList(value: unknown): string[] {
+  const items = Array.isArray(value)
+    ? value
+    : (asText(value).match(/\s*"[^"]*"\s*|[^,]+/g) ?? [])
+        .map((one) => one.trim().replace(/^"(.*)"$/s, '$1'))
+        .filter(Boolean)
+  if (items.length === 0) throw new Left('its value is empty.')
+  return items.map(asText)
+}
