@@ -4,6 +4,8 @@ import { relative, sep } from 'node:path'
 export interface InputContext {
   /** The project's root. */
   root: string
+  /** In a monorepo, the folder of the eval's package. */
+  packageDir?: string
   /** The eval file's folder. Paths are relative to it. */
   dir: string
   /** The eval file from the root, for faults in inline values. */

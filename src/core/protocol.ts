@@ -15,6 +15,8 @@ export const POOL_MARK = '__PROMPTBENCH_POOL__'
 /** What a worker needs to know about the run. */
 export interface Settings {
   root: string
+  /** In a monorepo, the folder of the package that the worker's evals are in. */
+  packageDir?: string
   /** Absolute path of the model registry. */
   registry: string
   options: RunOptions

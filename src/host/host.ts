@@ -21,9 +21,15 @@ import { type Baselines, chooseBaseline, updateBaseline } from './baseline-steps
 import { mismatches } from './job.js'
 import type { Session } from './session.js'
 
-/** Puts a host at this end of a worker's port. */
-export function serve(session: Session, port: MessagePort, onCall: () => void): Channel<WorkerApi> {
+/** Puts a host at this end of a worker's port. In a monorepo, `settings` are those of the worker's package. */
+export function serve(
+  session: Session,
+  port: MessagePort,
+  onCall: () => void,
+  settings = session.settings,
+): Channel<WorkerApi> {
   const host = new Host(session, {
+    settings,
     onCall,
     attempt: (local) => channel.ask('attempt', local),
     abort: (local) => channel.tell('abort', local),
@@ -34,6 +40,7 @@ export function serve(session: Session, port: MessagePort, onCall: () => void): 
 
 /** The worker's end of the line, for models that are functions there. */
 export interface WorkerLine extends Omit<WorkerApi, 'isUntouched'> {
+  settings: Settings
   /** Hears of each call, which shows that the worker's file has loaded. */
   onCall(): void
 }
@@ -49,7 +56,7 @@ export class Host implements HostApi {
   ) {}
 
   settings(): Settings {
-    return this.session.settings
+    return this.worker.settings
   }
 
   /** A run that goes on from a stored study must plan the same prompts again. */
@@ -72,7 +79,7 @@ export class Host implements HostApi {
   }
 
   hint(message: string): void {
-    this.session.pass.hints.add(message)
+    this.session.pass.hints.add(this.scrub(message))
   }
 
   scrub(text: string): string {

@@ -47,6 +47,10 @@ describePrompt('flat rows', { prompts: { a: '' }, cases: [{ id: 'x', city: 'Oslo
   })
 })
 
+describePrompt('fetched', { prompts: { a: '' }, cases: async () => [{ input: { city: 'Oslo' } }] }, ({ trial }) => {
+  trial('typed', ({ input }) => expectTypeOf(input).toEqualTypeOf<{ city: string }>())
+})
+
 describePrompt('untyped', { prompts: folder('prompts'), cases: dataset('cases.csv') }, (helpers) => {
   trial('imported', ({ reply, expected }) => expect(reply).toCoverFacts(expected.facts))
   gate('imported', ({ anything }) => expect(anything).toScoreAtLeast(0.8))

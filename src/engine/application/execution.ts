@@ -1,11 +1,10 @@
-import { Deadline } from '../trial/deadline.js'
+import { CODE_TIMEOUT_MS, Deadline } from '../trial/deadline.js'
 import type { BoundModel } from '../models/models.js'
 import { CallFailed, NotRun, type OwnRequest, type TrialCalls } from '../trial/calls.js'
 import { UserError } from '../../core/errors.js'
 import type { ModelRequest } from '../../core/messages.js'
 import type { Answer } from '../../core/records.js'
 
-const DEFAULT_TIMEOUT_MS = 120_000
 const DEFAULT_MAX_CALLS = 100
 /** Code that retries for ever is left waiting after this many refusals, or it would spin until the process ends. */
 const MOST_REFUSALS = 20
@@ -27,7 +26,7 @@ export class Execution {
     readonly calls: TrialCalls,
     limits: { timeout?: number; maxCalls?: number },
   ) {
-    this.timeout = limits.timeout ?? DEFAULT_TIMEOUT_MS
+    this.timeout = limits.timeout ?? CODE_TIMEOUT_MS
     this.maxCalls = limits.maxCalls ?? DEFAULT_MAX_CALLS
     this.deadline = new Deadline(this.timeout)
   }

@@ -15,6 +15,8 @@ export type PromptValue<P> = P extends FolderSource
   ? string
   : { [Name in keyof P]: P[Name] extends (context: never) => infer Value ? Awaited<Value> : string }[keyof P]
 
+export type Cases<Row = unknown> = readonly Row[] | DatasetSource<Row>
+
 /** An experiment: prompts × models × cases × trials. Paths are relative to the eval file. */
 export interface EvalConfig<
   P = Prompts,
@@ -32,8 +34,8 @@ export interface EvalConfig<
   maxCalls?: number
   /** Models, or their names in `evals/models.yaml`, or OpenAI ids. Defaults to those that the registry enables. */
   models?: readonly AnyModel[]
-  /** Rows of `{ id, input, expected?, category?, tags? }`, or a `dataset` of them. */
-  cases: readonly Row[] | DatasetSource<Row>
+  /** Rows of `{ id, input, expected?, category?, tags? }`, a `dataset` of them, or a function that gives either. */
+  cases: Cases<Row> | (() => Cases<Row> | Promise<Cases<Row>>)
   /** A JSON or YAML file of criteria, which join the `trial` blocks. So do the cases' `expected_properties`. */
   rubric?: string
   /** Replies sampled for each case. Defaults to 5, or to as many as `replay` holds. */

@@ -18,6 +18,7 @@ import { caseKeys } from '../trial/keys.js'
 import { checkEval, refuseTwins } from './check-eval.js'
 import type { EvalConfig } from './config.js'
 import type { Declarations } from './declared.js'
+import { fetchCases } from './fetch-cases.js'
 import { applyFilters } from './filters.js'
 import { makePlan } from './make-plan.js'
 import { PromptSet } from './prompt-set.js'
@@ -67,24 +68,44 @@ export async function loadEval(
   ports: Pick<Ports, 'defineModel'>,
   study?: Study,
 ): Promise<Loading> {
-  const { root, options } = settings
+  const { root, packageDir, options } = settings
   // They speak of the eval's own prompts, which a study replaces.
   if (study) Object.assign(declared, { gates: [], pairwise: [] })
   const file = slash(relative(root, path))
-  const context: InputContext = { root, dir: dirname(path), file, faults: [], warnings: [], read: new Set() }
+  const context: InputContext = {
+    root,
+    packageDir,
+    dir: dirname(path),
+    file,
+    faults: [],
+    warnings: [],
+    read: new Set(),
+  }
   const { faults, warnings, read } = context
 
   const ownPrompts = await loadEvalPrompts(config, context)
-  const allCases = await loadCases(config.cases, context)
+  const models = new Models(ports, settings, context)
+  const isAllCode = config.run !== undefined || (ownPrompts.length > 0 && ownPrompts.every(({ run }) => run))
+  if (Array.isArray(config.models ?? [])) await models.choose(config.models, isAllCode)
+  const specs = models.own.map(({ spec }) => spec)
+  const isUnasked = !settings.mayPay && !options.dryRun
+  const isUnpaid = isUnasked && specs.some(({ kind }) => kind === 'real')
+  const unpaid = { read, warnings, state: 'skipped', why: 'it runs on a real model', hint: NAME_THE_PROJECT } as const
+  // The function may need a service or a key, which an eval that will not run has no business asking for.
+  if (isUnpaid && typeof config.cases === 'function' && faults.length === 0) return unpaid
+
+  const fetched = await fetchCases(config)
+  if ('failure' in fetched) {
+    if (!isUnasked) return { state: 'faulty', faults: [...faults, `${file}: ${fetched.failure}`], read, warnings }
+    const hint = `"${name}" was skipped, since ${fetched.failure.replace(/\s+/g, ' ')}`
+    return { state: 'skipped', why: 'its cases did not load', hint, read, warnings }
+  }
+  const allCases = await loadCases(fetched.cases, context)
   if (config.rubric !== undefined) {
     const { rubricCriteria } = await import('./rubric-criteria.js')
     declared.criteria.push(...(await rubricCriteria(config.rubric, allCases, context)))
   }
   checkEval(config, declared, context)
-  const models = new Models(ports, settings, context)
-  const isAllCode = config.run !== undefined || (ownPrompts.length > 0 && ownPrompts.every(({ run }) => run))
-  if (Array.isArray(config.models ?? [])) await models.choose(config.models, isAllCode)
-  const specs = models.own.map(({ spec }) => spec)
   refuseTwins('models', specs, context)
   if (config.parity) checkParity(ownPrompts, config.parity, context)
   const studied = faults.length === 0 ? study?.(ownPrompts, allCases, context) : undefined
@@ -110,8 +131,7 @@ export async function loadEval(
   const found = { read, warnings, matched }
   if (filtered.prompts.length === 0 || filtered.cases.length === 0)
     return { ...found, state: 'skipped', why: `${filtered.filter} leaves nothing of it` }
-  if (!settings.mayPay && !options.dryRun && specs.some(({ kind }) => kind === 'real'))
-    return { ...found, state: 'skipped', why: 'it runs on a real model', hint: NAME_THE_PROJECT }
+  if (isUnpaid) return { ...found, ...unpaid }
 
   const code = hasCode ? { config, caseKeys: caseKeys(allCases) } : undefined
   const share = shareOf(

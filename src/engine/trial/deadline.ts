@@ -1,5 +1,8 @@
 import { clearTimeout, setTimeout } from 'node:timers'
 
+/** The default of an eval's `timeout`. */
+export const CODE_TIMEOUT_MS = 120_000
+
 /** A time limit on the user's own code. It stands still while that code waits for the broker. */
 export class Deadline {
   private waits = 0
