@@ -1,5 +1,5 @@
 import { DefaultReporter, type TestCase, type TestModuleState, type Vitest } from 'vitest/node'
-import { PROJECT } from './project.js'
+import { isEvals } from './project.js'
 
 /** A line at the foot of the terminal that is redrawn in place. */
 export interface LiveLine {
@@ -40,7 +40,7 @@ class QuietReporter extends DefaultReporter implements LiveLine {
   }
 
   protected override printTestCase(moduleState: TestModuleState, test: TestCase): void {
-    const isOurs = test.project.name === PROJECT && test.meta().promptbench !== undefined
+    const isOurs = isEvals(test.project) && test.meta().promptbench !== undefined
     if (!isOurs || test.result().state === 'failed') super.printTestCase(moduleState, test)
   }
 }
@@ -51,7 +51,7 @@ export function quietenDefaultReporter(vitest: Vitest): LiveLine | undefined {
   const index = reporters.findIndex((reporter) => Array.isArray(reporter) && reporter[0] === 'default')
   if (index < 0) return undefined
   const [, options] = reporters[index] as [string, object]
-  const isAlone = vitest.projects.length === 1
+  const isAlone = vitest.projects.every(isEvals)
   const reporter = new QuietReporter(isAlone ? { ...options, summary: false } : options)
   reporters[index] = reporter
   return isAlone && reporter.isTTY ? reporter : undefined

@@ -5,6 +5,7 @@ import {
   type PoolOptions,
   type PoolRunnerInitializer,
   type PoolWorker,
+  type TestProject,
   ThreadsPoolWorker,
   type WorkerRequest,
   type WorkerResponse,
@@ -19,7 +20,7 @@ import { POOL_MARK, type WorkerApi } from '../core/protocol.js'
  * A thread runs one file at a time and costs a fifth of a CPU second to start, and how many are needed to keep the
  * broker full is not known until the files have loaded. So Vitest gets a cheap seat for every file, and a seat borrows
  * a real thread only while its file runs. Another thread starts only when the broker is running short of requests.
- * Under Vitest's `isolate`, a thread serves a second file only if the first left no trace in it.
+ * A thread serves one project. Under Vitest's `isolate`, it takes a second file only if the first left no trace in it.
  */
 
 export const POOL_NAME = 'promptbench'
@@ -32,13 +33,12 @@ const POLL_MS = 20
 export interface PoolHost {
   /** Boots a thread after each pass, for the next. It has run no file, so nothing in it is stale. */
   keepsSpare: boolean
-  env: NodeJS.ProcessEnv
-  isIsolated: boolean
+  envOf(project: TestProject): NodeJS.ProcessEnv
   /** Takes the keys out of a text. */
   scrub(text: string): string
   isHungry(): boolean
   /** `onBusy` is called when the thread's file has begun to send requests. */
-  connect(port: MessagePort, onBusy: () => void): Channel<WorkerApi>
+  connect(port: MessagePort, project: TestProject, onBusy: () => void): Channel<WorkerApi>
 }
 
 export function createPool(host: PoolHost): PoolRunnerInitializer & { close(this: void): Promise<void> } {
@@ -110,8 +110,11 @@ class Thread {
   /** Set once its first file has declared an eval. */
   line: Channel<WorkerApi> | undefined
   readonly booted: Promise<void>
+  readonly project: TestProject
 
-  constructor(options: PoolOptions, env: NodeJS.ProcessEnv) {
+  constructor(options: PoolOptions, host: PoolHost) {
+    this.project = options.project
+    const env = host.envOf(options.project)
     this.worker = new ThreadsPoolWorker({ ...options, env: { ...env, ...options.env, [POOL_MARK]: '1' } })
     this.booted = this.worker.start()
   }
@@ -142,29 +145,41 @@ class Lender {
     await Promise.all(ending.map((thread) => thread.worker.stop()))
     this.lend()
     if (this.host.keepsSpare && this.seats.size === 0 && !this.isClosed)
-      this.spare ??= new Thread(seat.options, this.host.env)
+      this.spare ??= new Thread(seat.options, this.host)
   }
 
   async close(): Promise<void> {
     this.isClosed = true
-    await this.takeSpare()?.worker.stop()
+    await this.spare?.worker.stop()
   }
 
-  private takeSpare(): Thread | undefined {
+  private takeSpare(project: TestProject): Thread | undefined {
     const { spare } = this
     this.spare = undefined
-    return spare
+    if (!spare || spare.project === project) return spare
+    this.end(spare)
+    return undefined
+  }
+
+  /** For a thread that runs no file, so that nothing is lost if it ends badly. */
+  private end(thread: Thread): void {
+    this.threads.delete(thread)
+    thread.worker.stop().catch(() => {})
   }
 
   private lend(): void {
     clearTimeout(this.timer)
     for (let seat = this.waiting[0]; seat; seat = this.waiting[0]) {
-      const idle = [...this.threads].find((thread) => !thread.seat)
-      if (!idle && !this.wantsThread()) {
+      const { project } = seat.options
+      const free = [...this.threads].filter((thread) => !thread.seat)
+      const idle = free.find((thread) => thread.project === project)
+      // Another package's thread gives its place to a new one.
+      if (!idle && free[0]) this.end(free[0])
+      if (free.length === 0 && !this.wantsThread()) {
         this.timer = setTimeout(() => this.lend(), POLL_MS)
         return
       }
-      const thread = idle ?? this.takeSpare() ?? new Thread(seat.options, this.host.env)
+      const thread = idle ?? this.takeSpare(project) ?? new Thread(seat.options, this.host)
       this.waiting.shift()
       this.lentAt = performance.now()
       seat.thread = Object.assign(thread, { seat, isLoading: true })
@@ -194,7 +209,7 @@ class Lender {
   private receive(thread: Thread, message: unknown): void {
     const { seat } = thread
     const port = (message as Partial<Record<typeof POOL_MARK, MessagePort>> | null)?.[POOL_MARK]
-    if (port) return void (thread.line = this.host.connect(port, () => (thread.isLoading = false)))
+    if (port) return void (thread.line = this.host.connect(port, thread.project, () => (thread.isLoading = false)))
     if (isResponse(message, 'started')) {
       thread.isStarted = true
       return message.error ? void seat?.emit('error', message.error) : seat?.sendHeld()
@@ -210,7 +225,8 @@ class Lender {
 
   private async release(thread: Thread): Promise<void> {
     const isReusable =
-      !this.host.isIsolated || (this.waiting.length > 0 && (await thread.line?.ask('isUntouched').catch(() => false)))
+      !thread.project.config.isolate ||
+      (this.waiting.length > 0 && (await thread.line?.ask('isUntouched').catch(() => false)))
     thread.isLoading = false
     // Any other stays with its seat, and ends when Vitest has done with that.
     if (isReusable && thread.seat) thread.seat = thread.seat.thread = undefined

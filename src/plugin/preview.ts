@@ -1,6 +1,8 @@
 import { resolve } from 'node:path'
-import type { TestModule, TestSpecification } from 'vitest/node'
+import type { TestModule, TestSpecification, Vitest } from 'vitest/node'
+import { isEvals } from './project.js'
 import { VitestSession } from './session.js'
+import { failsToLoad } from './unloaded.js'
 
 /** Loads the eval files that a run's choice of files depends on or leaves out, before it starts. That sends no request. */
 export class Preview {
@@ -32,11 +34,11 @@ export class Preview {
   }
 
   private async collect(except: TestSpecification[]): Promise<void> {
-    const { vitest, project } = this.session
+    const { vitest } = this.session
     const { changed, related } = vitest.config
     const { exitCode } = process
     const specs = (await vitest.globTestSpecifications()).filter(
-      (spec) => spec.project === project && !except.some(({ moduleId }) => moduleId === spec.moduleId),
+      (spec) => isEvals(spec.project) && !except.some(({ moduleId }) => moduleId === spec.moduleId),
     )
     if (specs.length === 0) return
     const { testModules } = await vitest.collectTests(specs)
@@ -47,6 +49,22 @@ export class Preview {
   }
 }
 
-export function failsToLoad(module: TestModule): boolean {
-  return module.errors().length > 0
+/** `vitest list` on Vitest 5 reads files without running them, and an eval's tests are known only once it has loaded. */
+export function listByLoading(vitest: Vitest): void {
+  type Parse = (specs: TestSpecification[], options?: object) => Promise<TestModule[]>
+  const parser = vitest as Vitest & { parseSpecifications?: Parse }
+  if (!parser.parseSpecifications) return
+  // From the class, since a restart comes here again.
+  const parse = (Object.getPrototypeOf(vitest) as { parseSpecifications: Parse }).parseSpecifications.bind(vitest)
+  parser.parseSpecifications = async (specs, options) => {
+    const own = specs.filter(({ project }) => isEvals(project))
+    const others = await parse(
+      specs.filter((spec) => !own.includes(spec)),
+      options,
+    )
+    if (own.length === 0) return others
+    const { unhandledErrors } = await vitest.collectTests(own)
+    if (unhandledErrors.length > 0) throw new AggregateError(unhandledErrors, 'The eval files could not be listed.')
+    return [...others, ...own.flatMap(({ testModule }) => testModule ?? [])]
+  }
 }

@@ -3,9 +3,9 @@ import { groupBy, sortedUnique } from '../core/collections.js'
 import { messageOf } from '../core/errors.js'
 import { variableOf } from '../core/options.js'
 import { findUnguarded, type Unguarded } from '../host/guards.js'
-import { failsToLoad } from './preview.js'
-import { PROJECT } from './project.js'
+import { isEvals } from './project.js'
 import { VitestSession } from './session.js'
+import { failsToLoad } from './unloaded.js'
 
 /** What fails a pass apart from its trials and gates, so that the summary never says "passed" beside a red run. */
 export async function problemsOf(
@@ -13,7 +13,7 @@ export async function problemsOf(
   modules: readonly TestModule[],
   unhandled: readonly SerializedError[],
 ): Promise<Unguarded> {
-  const own = modules.filter((module) => module.project.name === PROJECT)
+  const own = modules.filter((module) => isEvals(module.project))
   const isOwn = (error: SerializedError): boolean =>
     own.length === modules.length || session.pass.files.includes(String(error.VITEST_TEST_PATH))
   const failures = [
@@ -32,7 +32,7 @@ export async function problemsOf(
 
 /** `vitest run --merge-reports` runs no test, so it cannot decide what the shards left open. */
 export async function whyNotMerged(session: VitestSession, modules: readonly TestModule[]): Promise<string[]> {
-  const own = modules.filter((module) => module.project.name === PROJECT)
+  const own = modules.filter((module) => isEvals(module.project))
   const evals = own
     .flatMap((module) => [...module.children.allSuites()])
     .flatMap((suite) => suite.meta().promptbenchEval ?? [])
@@ -87,9 +87,7 @@ function emptyFilters(
     problems.push(`No eval has both a prompt of ${variableOf('prompts')} and a case of ${variableOf('cases')}.`)
   const pattern = vitest.getGlobalTestNamePattern()
   const hasRun =
-    modules.some((module) =>
-      module.project.name !== PROJECT ? module.state() !== 'skipped' : module.state() === 'failed',
-    ) ||
+    modules.some((module) => (!isEvals(module.project) ? module.state() !== 'skipped' : module.state() === 'failed')) ||
     pass.run ||
     pass.estimates.length > 0
   if (pattern && mayPay && !hasRun) {

@@ -1,11 +1,12 @@
-import { resolve } from 'node:path'
+import { posix } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import type { ViteUserConfig } from 'vitest/config'
+import { escapePath } from 'tinyglobby'
+import type { TestProjectInlineConfiguration, ViteUserConfig } from 'vitest/config'
 import type { BaseSequencer, PoolRunnerInitializer, TestProject, TestSpecification, Vitest } from 'vitest/node'
-import { UserError } from '../core/errors.js'
 import type { RunOptions } from '../core/options.js'
 import { POOL_NAME, SEATS } from './pool.js'
 
+export const PLUGIN = 'vitest-promptbench'
 export const PROJECT = 'evals'
 
 export interface PluginOptions extends Partial<Omit<RunOptions, 'noConfirm'>> {
@@ -19,29 +20,55 @@ export interface PluginOptions extends Partial<Omit<RunOptions, 'noConfirm'>> {
   test?: { include?: string[]; exclude?: string[]; setupFiles?: string[] }
 }
 
+const BARE_RUNNER = fileURLToPath(new URL('bare-runner.js', import.meta.url))
+
 const OWN_CODE = new RegExp(
   fileURLToPath(new URL('../..', import.meta.url))
     .replaceAll('\\', '/')
     .replace(/[.*+?^${}()|[\]]/g, '\\$&'),
 )
 
-export function addProject(config: ViteUserConfig & { configFile?: string | false }): void {
+/** Changes the root's config. */
+export function addProject(config: ViteUserConfig & { configFile?: string | false }, options: PluginOptions): void {
   const test = (config.test ??= {})
-  // A project that extends the root loads this plugin again.
-  if (nameOf(test.name) === PROJECT) return
   // The config file itself stands for the root project, so the user's tests run exactly as they did.
   test.projects = [
     ...(test.projects ?? (config.configFile ? [config.configFile] : [])),
-    {
-      extends: true,
-      test: {
-        name: PROJECT,
-        // Linked into a project, the package would otherwise be transformed like the user's source.
-        server: { deps: { external: [OWN_CODE] } },
-      },
-    },
+    asEvals({ extends: true }, PROJECT),
   ]
+  leaveOutOfCoverage((test.coverage ??= {}), options)
   config.server = { ...config.server, watch: watchOptions(config) }
+}
+
+/** A project for evals, with the aliases and plugins of the one that `definition` would make. */
+export function asEvals(definition: TestProjectInlineConfiguration, name: string): TestProjectInlineConfiguration {
+  const { server, browser: _browser, root: _root, ...test } = definition.test ?? {}
+  // Linked into a project, the package would otherwise be transformed like the user's source.
+  const deps = { ...server?.deps, external: [...(server?.deps?.external ?? []), OWN_CODE] }
+  // On Vitest 5, saying anything of a browser costs the root's project a Vite server of its own.
+  const inNode = definition.root ? { browser: { enabled: false } } : {}
+  return { ...definition, test: { ...test, ...inNode, name, server: { ...server, deps } } }
+}
+
+/** The patterns of the eval files that a `promptbench()` in the folder `dir` asks for. */
+export function filesOf({ test = {} }: PluginOptions, dir = ''): { include: string[]; exclude: string[] } {
+  const within = (pattern: string): string =>
+    dir
+      ? pattern.replace(/^(!?)(.*)/, (_, not: string, rest: string) => not + posix.join(escapePath(dir), rest))
+      : pattern
+  const { include = ['**/*.eval.{ts,mts,js,mjs}'], exclude = [] } = test
+  // `promptbench ab` keeps its evals in the store.
+  const store = include.some((pattern) => pattern.startsWith('.promptbench/')) ? [] : ['**/.promptbench/**']
+  return {
+    include: include.map(within),
+    exclude: [...exclude, '**/node_modules/**', '**/.git/**', ...store].map(within),
+  }
+}
+
+/** Eval files are tests. Among the sources, they would count as code that nothing covers. */
+export function leaveOutOfCoverage(coverage: { exclude?: string[] }, options: PluginOptions, dir = ''): void {
+  const patterns = filesOf(options, dir).include.filter((pattern) => !pattern.startsWith('!'))
+  coverage.exclude = [...new Set([...(coverage.exclude ?? []), ...patterns])]
 }
 
 function watchOptions({ server }: ViteUserConfig): NonNullable<ViteUserConfig['server']>['watch'] {
@@ -52,19 +79,23 @@ function watchOptions({ server }: ViteUserConfig): NonNullable<ViteUserConfig['s
   }
 }
 
-function nameOf(name: string | { label: string } | undefined): string | undefined {
-  return typeof name === 'object' ? name.label : name
+interface Shape {
+  pool: PoolRunnerInitializer
+  mayPay: boolean
+  groupOrder: number
+  setupFiles: string[]
 }
 
-/** Done on the resolved config, since the root's settings and flags such as `--pool` would win over any given earlier. */
-export function shapeProject(project: TestProject, pool: PoolRunnerInitializer, { test = {} }: PluginOptions): void {
-  const others = project.vitest.projects.filter((other) => other !== project)
-  const { config } = project
+/**
+ * Leaves the project with no files yet. Done on the resolved config, since the root's settings and flags such as
+ * `--pool` would win over any given earlier.
+ */
+export function shapeProject({ config }: TestProject, { pool, mayPay, groupOrder, setupFiles }: Shape): void {
   Object.assign(config, {
-    include: test.include ?? ['**/*.eval.{ts,mts,js,mjs}'],
-    exclude: [...(test.exclude ?? []), '**/node_modules/**', '**/.git/**', '**/.promptbench/**'],
+    include: [],
+    exclude: [],
     includeSource: [],
-    setupFiles: (test.setupFiles ?? []).map((path) => resolve(config.root, path)),
+    setupFiles,
     environment: 'node',
     pool: POOL_NAME,
     poolRunner: pool,
@@ -72,10 +103,15 @@ export function shapeProject(project: TestProject, pool: PoolRunnerInitializer, 
     globalSetup: [],
     maxWorkers: SEATS,
     retry: 0,
+    typecheck: { ...config.typecheck, enabled: false },
+    sequence: { ...config.sequence, groupOrder, concurrent: false, shuffle: false },
   })
-  // Vitest refuses projects in one group that differ in `maxWorkers`.
-  const groupOrder = Math.max(0, ...others.map((other) => other.config.sequence.groupOrder)) + 1
-  config.sequence = { ...config.sequence, groupOrder, concurrent: false, shuffle: false }
+  if (!mayPay) Object.assign(config, { runner: BARE_RUNNER, passWithNoTests: true })
+}
+
+/** Whether it is the root's project for evals, or a package's. */
+export function isEvals(project: TestProject): boolean {
+  return project.config.pool === POOL_NAME
 }
 
 /** A pattern such as `!unit` or `*` lets the project in, but does not ask for it. */
@@ -86,7 +122,7 @@ export function isProjectNamed(vitest: Vitest): boolean {
 /** Gives every shard every eval file, from which each takes its own cases. Other tests are split as before. */
 export function shardByCase(vitest: Vitest): void {
   if (!vitest.config.shard) return
-  const isEval = (spec: TestSpecification): boolean => spec.project.name === PROJECT
+  const isEval = (spec: TestSpecification): boolean => isEvals(spec.project)
   const { sequence } = vitest.config
   sequence.sequencer = class extends (sequence.sequencer as typeof BaseSequencer) {
     override async shard(specs: TestSpecification[]): Promise<TestSpecification[]> {
@@ -95,18 +131,4 @@ export function shardByCase(vitest: Vitest): void {
   }
   // Else Vitest refuses more shards than files. The reporter fails a shard that finds no file at all.
   vitest.config.passWithNoTests = true
-}
-
-const AT_ROOT = Symbol.for('vitest-promptbench.root')
-
-/** Only a root config can add a project. Vitest reads it before those of its projects. */
-export function refuseSubProject({ plugins, configFile }: ViteUserConfig & { configFile?: string | false }): true {
-  const isProject = plugins
-    ?.flat()
-    .some((plugin) => (plugin as { name?: string } | undefined)?.name === 'vitest:project')
-  if (!isProject) Reflect.set(globalThis, AT_ROOT, true)
-  if (Reflect.has(globalThis, AT_ROOT)) return true
-  throw new UserError(
-    `${configFile || 'A project'} has promptbench() in its plugins, where its evals would never run. Move it to the root config, the one that lists \`projects\`.`,
-  )
 }

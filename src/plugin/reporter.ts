@@ -11,12 +11,14 @@ import { finishRun } from '../host/finish.js'
 import type { Unguarded } from '../host/guards.js'
 import type { LiveRun } from '../host/live-run.js'
 import { WatchHistory } from '../host/watch-history.js'
+import { leaveSkippedUncovered } from './coverage.js'
 import type { LiveLine } from './default-reporter.js'
 import { Preview } from './preview.js'
 import { problemsOf, whyNotMerged } from './problems.js'
 import { Progress } from './progress.js'
-import { PROJECT } from './project.js'
+import { isEvals } from './project.js'
 import { VitestSession } from './session.js'
+import { whySkipped } from './unloaded.js'
 
 const WORKER_SPAWN_MS = 20
 /** By then the first requests are out. */
@@ -44,8 +46,9 @@ export class EvalReporter implements Reporter {
   }
 
   onTestRunStart(specs: readonly TestSpecification[]): void {
-    this.session.startPass(specs.filter((spec) => spec.project.name === PROJECT).map((spec) => spec.moduleId))
+    this.session.startPass(specs.filter((spec) => isEvals(spec.project)).map((spec) => spec.moduleId))
     this.isListening = false
+    leaveSkippedUncovered(this.session.vitest)
     const { pass, settings, dotenv } = this.session
     // This process is idle while the first worker starts, and with a key at hand the SDK is likely to be needed.
     if (pass.files.length > 0 && settings.mayPay && (process.env.OPENAI_API_KEY || dotenv.OPENAI_API_KEY)) {
@@ -56,7 +59,7 @@ export class EvalReporter implements Reporter {
 
   /** Vitest drops its cancel listeners after `onTestRunStart`, so this is the first safe moment. */
   onTestModuleQueued(module: TestModule): void {
-    if (this.isListening || module.project.name !== PROJECT) return
+    if (this.isListening || !isEvals(module.project)) return
     this.isListening = true
     this.session.vitest.onCancel(() => this.session.cancel('The run was cancelled.'))
     process.once('exit', this.onExit)
@@ -71,6 +74,7 @@ export class EvalReporter implements Reporter {
     this.progress.stop()
     if (pass.files.length === 0 && !settings.mayPay) return void (pass.problems = [])
 
+    for (const line of modules.flatMap((module) => whySkipped(module, settings.root) ?? [])) pass.hints.add(line)
     const isMerge = Boolean(session.vitest.config.mergeReports)
     const found = isMerge
       ? { problems: await whyNotMerged(session, modules), unmeasured: [] }

@@ -1,8 +1,9 @@
-import { join, relative } from 'node:path'
 import type { TestProject, Vitest } from 'vitest/node'
-import { slash } from '../core/values.js'
+import type { Settings } from '../core/protocol.js'
 import { type Driver, Session } from '../host/session.js'
 import { Dependencies } from './dependencies.js'
+import type { EvalProjects } from './packages/eval-projects.js'
+import { runOptions, settingsFor } from './packages/package-options.js'
 import { isProjectNamed, type PluginOptions } from './project.js'
 
 const KEY = Symbol.for('vitest-promptbench.session')
@@ -15,10 +16,13 @@ export class VitestSession extends Session {
   broken: string[] = []
 
   constructor(
-    readonly project: TestProject,
-    { alwaysRun = false, test: _test, ...options }: PluginOptions,
+    private readonly projects: EvalProjects,
+    atRoot: PluginOptions | undefined,
   ) {
+    const { root: project, packages } = projects
     const { vitest } = project
+    const merged = runOptions(atRoot, packages.withPlugin)
+    const { alwaysRun = false, test: _test, ...options } = merged.options
     const { root, shard, ui } = vitest.config
     const dependencies = new Dependencies(vitest)
     const driver: Driver = {
@@ -28,11 +32,7 @@ export class VitestSession extends Session {
       isUi: Boolean(ui),
       version: vitest.version,
       isWatching: vitest.config.watch,
-      // `--dir` narrows a run like any other filter, and takes no baseline out of the project.
-      isEvalFile: (path) =>
-        [path, join(project.config.dir || root, relative(root, path))].some((one) =>
-          project.matchesTestGlob(slash(one)),
-        ),
+      isEvalFile: (path) => projects.matches(path),
       testTimeoutMs: project.config.testTimeout,
       configFile: vitest.vite.config.configFile,
       testNamePattern: () => vitest.getGlobalTestNamePattern(),
@@ -42,12 +42,28 @@ export class VitestSession extends Session {
     super(driver, options, process.env)
     this.vitest = vitest
     this.dependencies = dependencies
+    for (const name of merged.ignored)
+      projects.hints.push(
+        `\`${name}\` holds for a whole run, so one package cannot set it. Set it in the root's promptbench().`,
+      )
     Object.assign(vitest, { [KEY]: this })
+  }
+
+  /** The settings and variables of the evals in one project. */
+  viewOf(project: TestProject): { settings: Settings; dotenv: NodeJS.ProcessEnv } {
+    const home = this.projects.packageOf(project)
+    if (!home) return this
+    const speaker = this.projects.packages.speakingFor(home)
+    const { settings, dotenv } = speaker ? settingsFor(this.settings, speaker) : this
+    this.keepSecret(dotenv)
+    const blockTimeoutMs = Math.max(settings.blockTimeoutMs, project.config.testTimeout || Infinity)
+    return { settings: { ...settings, blockTimeoutMs, packageDir: home.dir }, dotenv: { ...this.dotenv, ...dotenv } }
   }
 
   override startPass(files: string[]): void {
     super.startPass(files)
     for (const file of files) this.dependencies.forget(file)
+    for (const hint of this.projects.hints) this.pass.hints.add(this.secrets.scrub(hint))
   }
 }
 

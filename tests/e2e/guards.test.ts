@@ -49,13 +49,3 @@ test("merging Vitest's own reports of the shards fails, and names the command th
   const { code, flat } = await project.vitest(['run', '--merge-reports'], { CI: '1' })
   expect([code, flat]).toEqual([1, expect.stringContaining('`promptbench merge`')])
 })
-
-test("the plugin in a project's own config says where it belongs", async () => {
-  const project = createProject({
-    'vitest.config.ts': `export default { test: { projects: ['packages/*'] } }`,
-    'packages/app/vitest.config.js': `import { promptbench } from 'vitest-promptbench/plugin'\nexport default { plugins: [promptbench()] }`,
-    'packages/app/a.eval.ts': plain('inner'),
-  })
-  const { code, flat } = await project.evals({ CI: '1' })
-  expect([code, flat]).toEqual([1, expect.stringContaining('Move it to the root config')])
-})

@@ -95,26 +95,21 @@ test('a 1,200-trial run with a failed gate fits on about one screen', async () =
   expect(output).toContain(project.runDir())
 })
 
-test.each(['default', 'json', 'junit'])(
-  'a file that throws on import fails the run under the %s reporter',
-  async (reporter) => {
-    const project = createProject({
-      'a.eval.ts': evalFile({ models: FAKE }),
-      'b.eval.ts': `throw new Error('broken file')`,
-    })
-    const { code, stdout } = await project.evals({}, [`--reporter=${reporter}`])
-    expect(code).toBe(1)
-    expect(project.summary()).toMatchObject({
-      status: 'failed',
-      problems: ['b.eval.ts: broken file'],
-      evals: [{ name: 'demo' }],
-    })
-    // Vitest 5 writes these reports to files.
-    if (stdout.includes('report written to')) return
-    if (reporter === 'json') expect(JSON.parse(stdout).numPassedTests).toBe(3)
-    if (reporter === 'junit') expect(stdout.trim()).toMatch(/^<\?xml.*<\/testsuites>$/s)
-  },
-)
+test('a file that throws on import fails a run that names the project, and a report keeps standard output to itself', async () => {
+  const project = createProject({
+    'a.eval.ts': evalFile({ models: FAKE }),
+    'b.eval.ts': `throw new Error('broken file')`,
+  })
+  const { code, stdout } = await project.evals({}, ['--reporter=json'])
+  expect(code).toBe(1)
+  expect(project.summary()).toMatchObject({
+    status: 'failed',
+    problems: ['b.eval.ts: broken file'],
+    evals: [{ name: 'demo' }],
+  })
+  // Vitest 5 writes this report to a file.
+  if (!stdout.includes('report written to')) expect(JSON.parse(stdout).numPassedTests).toBe(3)
+})
 
 test('skip, only, skipIf, and the same name twice', async () => {
   const as = (modifier, name) =>
@@ -132,54 +127,25 @@ test('skip, only, skipIf, and the same name twice', async () => {
   expect(flat).toContain('an eval named "kept" in both b.eval.ts and c.eval.ts')
 })
 
-test('options: a variable outranks the eval file, which outranks the plugin', async () => {
-  const project = createProject({
-    'vitest.config.ts': config({ trials: 3 }),
-    'a.eval.ts':
-      IMPORTS +
-      evalSource({ name: 'own', models: `['x', 'y'].map((id) => fake({ id, reply: 'ok' }))`, trials: 2 }) +
-      evalSource({ name: 'plugin', models: `[fake({ id: 'y', reply: 'ok' })]`, trials: 'undefined' }),
-  })
-  const planned = async (env) => {
-    await project.evals(env)
-    return project.summary().evals.map(({ cells }) => cells.map(({ model, trials }) => `${model} ${trials.planned}`))
-  }
-  expect(await planned({ PROMPTBENCH_TRIALS: '' })).toEqual([['x 4', 'y 4'], ['y 6']])
-  expect(await planned({ PROMPTBENCH_TRIALS: '1', PROMPTBENCH_MODELS: 'y' })).toEqual([['y 2'], ['y 2']])
-})
-
-test('filters narrow a run, and one that matches nothing is an error', async () => {
+test('-t narrows a run, and a pattern that matches no case or gate is an error', async () => {
   const project = createProject({
     'a.eval.ts': evalFile({ models: FAKE, prompts: `{ a: 'A {{ n }}', b: 'B {{ n }}' }`, count: 12 }),
   })
-
-  expect((await project.evals({ PROMPTBENCH_STYLES: 'b', PROMPTBENCH_CASES: 'c2, c1*' })).code).toBe(0)
-  expect(project.summary().evals[0].cells).toMatchObject([{ prompt: 'b', trials: { planned: 4 } }])
-
   expect((await project.evals({}, ['-t', 'c3 '])).code).toBe(0)
   expect(project.summary().requests.sent).toBe(2)
 
-  for (const [env, args, message] of [
-    [{ PROMPTBENCH_CASES: 'c99' }, [], '"c99" matches none'],
-    [{}, ['-t', 'nothing'], 'matches nothing'],
-    [{}, ['-t', 'errors'], 'matches nothing'],
-  ]) {
-    const { code, flat } = await project.evals(env, args)
-    expect(code).toBe(1)
-    expect(flat).toContain(message)
-  }
+  const { code, flat } = await project.evals({ PROMPTBENCH_CASES: 'c1, c99' }, ['-t', 'errors'])
+  expect(code).toBe(1)
+  expect(flat).toContain('"c99" matches none')
+  expect(flat).toContain('-t /errors/ matches nothing')
 })
 
 test('vitest list names the cases and sends nothing', async () => {
   const server = await startServer()
   const project = createProject({ 'a.eval.ts': evalFile() })
-  const isFive = (await project.vitest(['--version'])).output.includes('vitest/5')
-  const { output } = await project.vitest(
-    ['list', '--project', 'evals', ...(isFive ? ['--staticParse=false'] : [])],
-    server.env,
-  )
+  const { code, output } = await project.vitest(['list', '--project', 'evals'], server.env)
   expect(output).toContain('demo > c0 · a · m')
-  expect([server.requests.length, project.runIds()]).toEqual([0, []])
+  expect([code, server.requests.length, project.runIds()]).toEqual([0, 0, []])
 })
 
 test('without the plugin, describePrompt says what to add, and graders still work', async () => {

@@ -1,19 +1,13 @@
 import { fileURLToPath } from 'node:url'
-import type { Plugin, ViteUserConfig } from 'vitest/config'
+import type { ViteUserConfig } from 'vitest/config'
 import { promptbench } from '../../plugin/index.js'
 
 /** The config of `promptbench ab`, which takes nothing from the folder that it runs in and leaves nothing there. */
 export function abConfig(configUrl: string): ViteUserConfig {
-  const reachGeneratedEvals: Plugin = {
-    name: 'vitest-promptbench:ab',
-    configureVitest({ project }) {
-      project.config.exclude = []
-    },
-  }
   // Vitest 5 has this option, and would make a node_modules folder for it.
   const noModuleCache = { fsModuleCache: false }
   return {
-    plugins: [promptbench({ test: { include: ['.promptbench/ab/*/*.eval.mjs'] } }), reachGeneratedEvals],
+    plugins: [promptbench({ test: { include: ['.promptbench/ab/*/*.eval.mjs'] } })],
     cacheDir: fileURLToPath(new URL('.vite', configUrl)),
     publicDir: false,
     css: { postcss: {} },

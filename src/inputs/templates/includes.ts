@@ -97,7 +97,9 @@ function scopeFor(isolated: boolean, stem: string, args: string): [open: string,
 }
 
 function findPartial(name: string, dir: string, ctx: InputContext, fault: (text: string) => void): string | undefined {
-  const paths = [...new Set([dir, ctx.root].map((base) => resolve(base, name.replaceAll('\\', '/'))))]
+  const paths = [
+    ...new Set([dir, ctx.packageDir ?? ctx.root, ctx.root].map((base) => resolve(base, name.replaceAll('\\', '/')))),
+  ]
   const candidates = paths.flatMap((path) => (/\.md$/i.test(path) ? [path] : [path, `${path}.md`]))
   const found = candidates.find((path) => {
     ctx.read.add(path)

@@ -1,0 +1,35 @@
+import { type RunnerTestFile, TestRunner } from 'vitest'
+import { messageOf } from '../core/errors.js'
+
+const STRAY = ['unhandledRejection', 'uncaughtException'] as const
+
+/** What the file's imports threw beside the import itself, as a client does that cannot connect. */
+let strays: unknown[] = []
+const keep = (error: unknown): void => void strays.push(error)
+
+/** Runs eval files in a bare `vitest`, where nobody asked for them: one that cannot load is skipped. */
+export default class BareRunner extends TestRunner {
+  declare onCollected: (files: RunnerTestFile[]) => unknown
+  private report: BareRunner['onCollected'] | undefined
+
+  onBeforeCollect(): void {
+    strays = []
+    // Vitest leaves an error alone that has another listener.
+    for (const event of STRAY) process.off(event, keep).on(event, keep)
+    // Vitest puts its own `onCollected` on a runner, and reports the files before it calls a subclass's.
+    const report = (this.report ??= this.onCollected)
+    this.onCollected = (files) => {
+      for (const file of files) skipIfBroken(file)
+      // What a skipped file set going may fail later, and is still nobody's concern.
+      if (files.some(({ mode }) => mode !== 'skip')) for (const event of STRAY) process.off(event, keep)
+      return report(files)
+    }
+  }
+}
+
+function skipIfBroken(file: RunnerTestFile): void {
+  const thrown = file.result?.errors?.[0]
+  if (!thrown && strays.length === 0) return
+  file.meta.promptbenchUnloaded = thrown?.message ?? messageOf(strays[0])
+  Object.assign(file, { mode: 'skip', tasks: [], result: undefined })
+}

@@ -1,0 +1,79 @@
+import { dirname } from 'node:path'
+import { parseArgs } from 'node:util'
+import type { ViteUserConfig } from 'vitest/config'
+import { slash } from '../../core/values.js'
+import { JOB_VARIABLE } from '../../host/job.js'
+import { addProject, type PluginOptions, PROJECT } from '../project.js'
+
+/*
+ * Vitest reads every config before it tells any plugin of itself, and tells none in a project that `--project` turned
+ * away. So the configs that have the plugin leave word here, for the one that is told first.
+ */
+
+/** A project's config that has the plugin. */
+export interface Sighting {
+  root: string
+  /** `undefined` for a project that is written inline and extends nothing. */
+  configFile: string | undefined
+  options: PluginOptions
+  /** It took the name `DOOR`, and so gave up its own tests. */
+  isDoor: boolean
+}
+
+interface Notes {
+  /** Set when the root has the plugin. */
+  root?: { configFile: string | undefined }
+  sightings: Map<string, Sighting>
+  isPaused?: boolean
+}
+
+/** Matches `--project evals`, which ignores case, and leaves that name free. */
+export const DOOR = PROJECT.toUpperCase()
+
+/** Packages may each have their own copy of this module. */
+const shared = globalThis as { [NOTES]?: Notes }
+const NOTES = Symbol.for('vitest-promptbench.configs')
+
+/** The plugin's `config` hook. */
+export function noteConfig(config: ViteUserConfig & { configFile?: string | false }, options: PluginOptions): void {
+  const configFile = config.configFile ? slash(config.configFile) : undefined
+  const isProject = config.plugins?.flat().some((one) => (one as { name?: string } | null)?.name === 'vitest:project')
+  if (!isProject) {
+    shared[NOTES] = { root: { configFile }, sightings: new Map() }
+    return addProject(config, options)
+  }
+  const notes = (shared[NOTES] ??= { sightings: new Map<string, Sighting>() })
+  // A project that extends the root loads the root's plugin again.
+  if (notes.isPaused || (notes.root && notes.root.configFile === configFile)) return
+  const root = slash(config.root ?? dirname(configFile ?? '.'))
+  const key = `${root}\n${configFile}`
+  const [first = key] = notes.sightings.keys()
+  // Only a root can add a project in time for the filter. Without one, a package must pass for the evals to be told.
+  const isDoor = !notes.root && key === first && isAskedFor()
+  notes.sightings.set(key, { root, configFile, options, isDoor })
+  if (isDoor) config.test = { ...config.test, name: DOOR, projects: undefined, browser: { enabled: false } }
+}
+
+/** No hook of a project is told the filter. */
+function isAskedFor(): boolean {
+  const { values } = parseArgs({ strict: false, options: { project: { type: 'string', short: 'p', multiple: true } } })
+  const isNamed = [values.project].flat().some((name) => String(name).toLowerCase() === PROJECT)
+  return isNamed || JOB_VARIABLE in process.env
+}
+
+/** Leaves nothing for the next Vitest of this process. */
+export function takeSightings(): Sighting[] {
+  const sightings = [...(shared[NOTES]?.sightings.values() ?? [])]
+  delete shared[NOTES]
+  return sightings.sort((a, b) => a.root.localeCompare(b.root))
+}
+
+/** For work that reads configs a second time. */
+export async function withoutNotes<T>(work: () => Promise<T>): Promise<T> {
+  shared[NOTES] = { sightings: new Map(), isPaused: true }
+  try {
+    return await work()
+  } finally {
+    delete shared[NOTES]
+  }
+}
