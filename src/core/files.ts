@@ -1,4 +1,4 @@
-import type { Part } from './messages.js'
+import type { Part, RichMessage } from './messages.js'
 
 export const PDF = 'application/pdf'
 
@@ -19,13 +19,13 @@ export interface PlacedFile extends StoredFile {
   at: number
 }
 
-/** A file that a case names and a prompt uses. A text file has a `text` in place of `stored`. */
+/** A file that a case names and a prompt uses. */
 export interface CaseFile {
   /** As the case wrote it. */
   path: string
   hash: string
+  /** Unless it is read as text. */
   stored?: StoredFile
-  text?: string
 }
 
 /** Journals and cases come from outside, so nothing of them may lead out of the folder. */
@@ -33,7 +33,7 @@ export function fileName({ hash, mediaType }: StoredFile): string {
   return [hash, mediaType.split('/')[1] ?? ''].map((part) => part.replace(/\W/g, '')).join('.')
 }
 
-export function filesIn(messages: readonly { storedFiles?: PlacedFile[] }[]): PlacedFile[] {
+export function filesIn(messages: readonly RichMessage[]): PlacedFile[] {
   return messages.flatMap(({ storedFiles = [] }) => storedFiles)
 }
 

@@ -3,8 +3,8 @@ import { matchBaseline } from '../analysis/regression/match.js'
 import { mostExtraTrials } from '../analysis/regression/rungs.js'
 import type { Baseline } from '../core/baseline.js'
 import type { PlannedCall } from '../core/call.js'
-import { sumOf } from '../core/collections.js'
 import { applyRecord, emptyRun } from '../core/run-data.js'
+import { sizeOf } from './foresee.js'
 import type { Experiment } from './load/load-eval.js'
 import type { BoundModel } from './models/models.js'
 import { OldSides } from './old-sides.js'
@@ -47,7 +47,7 @@ export function foreseeConfirming(experiment: Experiment, baseline: Baseline): F
           reply,
           criteria: [],
         })
-      return { key: testCase.id, characters: sumOf(request.messages, ({ content }) => content.length) }
+      return { key: testCase.id, ...sizeOf(request) }
     })
     requests.set(prompt, calls)
   }

@@ -1,5 +1,7 @@
 import type { PlannedCall } from '../core/call.js'
 import { sumOf } from '../core/collections.js'
+import { filesIn } from '../core/files.js'
+import type { ModelRequest } from '../core/messages.js'
 import { applyRecord, emptyRun } from '../core/run-data.js'
 import type { Experiment } from './load/load-eval.js'
 import type { BoundModel } from './models/models.js'
@@ -19,11 +21,16 @@ export function foreseeCalls(experiment: Experiment, strategy: Strategy): Map<Bo
     [...assignmentsByCase(experiment, batches, model)]
       .flat()
       .flatMap(({ prompt, testCase, rendering, trials: [from, to] }) => {
-        const characters = sumOf(rendering.request.messages, ({ content }) => content.length)
+        const size = sizeOf(rendering.request)
         return Array.from({ length: to - from }, (_, step) => {
           const id = { eval: plan.name, prompt, model: model.spec.name, case: testCase.id, trial: from + step }
-          return { key: sampleKey(model, rendering.hash, [id.trial, rendering.occurrence, 0], id), characters }
+          return { key: sampleKey(model, rendering.hash, [id.trial, rendering.occurrence, 0], id), ...size }
         })
       })
   return new Map(models.own.map((model) => [model, callsOf(model)] as const).filter(([, calls]) => calls.length > 0))
+}
+
+export function sizeOf({ messages }: ModelRequest): Omit<PlannedCall, 'key'> {
+  const files = filesIn(messages)
+  return { characters: sumOf(messages, ({ content }) => content.length), ...(files.length > 0 && { files }) }
 }

@@ -1,3 +1,4 @@
+import { filesIn } from '../core/files.js'
 import type { Batch } from '../core/round.js'
 import type { TrialListener } from './engine.js'
 import { type ActivePair, type Entry, judgePairs } from './judges/pair-judging.js'
@@ -109,6 +110,7 @@ export class RoundRunner {
     if (this.journaled.has(key)) return
     this.journaled.add(key)
     const { messages } = rendering.request
+    this.experiment.prompts.files.keep(filesIn(messages))
     this.services.ports.record({
       type: 'rendered',
       eval: this.experiment.plan.name,

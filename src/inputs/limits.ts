@@ -20,6 +20,10 @@ export const MAX_INCLUDES = 2000
 export const MAX_RENDER_CHARACTERS = 20_000_000
 export const MAX_RENDER_MS = 5000
 
+export const MAX_PICTURE_BYTES: number = 20 * MB
+/** One PDF, and all the files of one request. */
+export const MAX_PDF_BYTES: number = 50 * MB
+
 /** Prompts × models × cases × trials of one eval. */
 export const MAX_PLANNED_TRIALS = 2_000_000
 

@@ -72,6 +72,7 @@ export class Application {
   private async runFunction(run: Run, assignment: Assignment, calls: TrialCalls, execution: Execution): Promise<Reply> {
     const { testCase, rendering, model } = assignment
     const { messages } = rendering.request
+    const { files } = this.experiment.prompts
     const input = copyOf(testCase.input)
     const prompt = messages
       .filter((message) => !testCase.history?.includes(message))
@@ -81,10 +82,10 @@ export class Application {
     const context: RunContext = {
       input,
       prompt,
-      messages: structuredClone(messages),
+      messages: files.opened(messages),
       model: model.spec.id,
       signal: execution.signal,
-      ask: askFor({ ...assignment, caseKey }, execution, this.models, { input, prompt }),
+      ask: askFor({ ...assignment, caseKey }, execution, this.models, { input, prompt, files }),
       fetch: fetchFor({ ...assignment, caseKey }, execution, this.models),
     }
     const startedAt = performance.now()

@@ -1,23 +1,34 @@
-import { UserError } from '../../core/errors.js'
+import { messageOf, UserError } from '../../core/errors.js'
+import { filesIn, type StoredFile } from '../../core/files.js'
 import { hash } from '../../core/hash.js'
-import { type Message, type ModelRequest, ROLES } from '../../core/messages.js'
+import type { ModelRequest } from '../../core/messages.js'
 import type { Answer } from '../../core/records.js'
+import type { EvalFiles } from '../load/eval-files.js'
 import type { Assignment } from '../trial/run-trial.js'
 import type { Execution } from './execution.js'
 import type { InnerModels } from './inner-models.js'
+import { messagesOf, withMedia } from './question.js'
 import type { Ask } from './run.js'
 import { converse } from './tool-loop.js'
 import { requestExtras } from './tools.js'
 
-const OPTIONS = ['model', 'tools', 'maxSteps', 'outputSchema']
+const OPTIONS = ['model', 'media', 'tools', 'maxSteps', 'outputSchema']
 
 /** The `ask` of one trial. */
 export function askFor(
-  { caseKey, rendering, model: own }: Assignment & { caseKey: string | undefined },
+  { caseKey, rendering, testCase, model: own }: Assignment & { caseKey: string | undefined },
   execution: Execution,
   models: InnerModels,
-  { input, prompt }: { input: unknown; prompt: string },
+  { input, prompt, files }: { input: unknown; prompt: string; files: EvalFiles },
 ): Ask {
+  const take = (given: unknown): StoredFile => {
+    try {
+      return files.take(given, testCase)
+    } catch (error) {
+      // A fallback for a file that is missing would be scored as the application's answer.
+      return execution.end(new UserError(`ask() cannot send a file: ${messageOf(error)}`))
+    }
+  }
   const ask: Ask = async (question, options = {}) => {
     await execution.checkOpen()
     const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key))
@@ -25,7 +36,13 @@ export function askFor(
       const advice = `It has ${OPTIONS.join(', ')}; settings belong to the model.`
       execution.end(new UserError(`ask() has no option \`${unknown}\`. ${advice}`))
     }
-    const messages = question === prompt ? rendering.request.messages : messagesOf(question)
+    const asked = question === prompt ? rendering.request.messages : messagesOf(question, take)
+    const media = [options.media ?? []].flat().map(take)
+    const messages = withMedia(asked, media)
+    execution.calls.shown.files.push(...media)
+    const isPromptAsText = typeof question === 'string' && prompt.trim() !== '' && question.includes(prompt)
+    if (isPromptAsText && filesIn(messages).length === 0 && filesIn(rendering.request.messages).length > 0)
+      models.warn("ask() was given a text made of `prompt`, which leaves out the prompt's files. Pass it `messages`.")
     const first = { messages, ...requestExtras(options) }
     const model = await execution.wait(models.forAsk(options.model, own)).catch((error: Error) => execution.end(error))
     // Cases must not share samples, and which of them will make the same call cannot be known beforehand.
@@ -41,18 +58,4 @@ export function askFor(
     reply.catch(() => {})
     return reply
   }
-}
-
-/** A copy, since code goes on pushing to its list while the request waits for its turn. */
-function messagesOf(question: string | readonly Message[]): Message[] {
-  const list = typeof question === 'string' ? [{ role: 'user', content: question } as const] : question
-  const isSound = (message: Message): boolean => ROLES.includes(message?.role) && typeof message.content === 'string'
-  if (!Array.isArray(list) || list.length === 0 || !list.every(isSound))
-    throw new TypeError('ask() takes a text, or a list of { role, content } whose contents are texts.')
-  return (list as Message[]).map(({ role, content, toolCalls, toolCallId }) => ({
-    role,
-    content,
-    toolCalls: toolCalls?.length ? structuredClone(toolCalls) : undefined,
-    toolCallId,
-  }))
 }

@@ -7,6 +7,8 @@ import type { RequestOptions } from './tools.js'
 export interface AskOptions extends RequestOptions {
   /** Defaults to the trial's model. */
   model?: AnyModel
+  /** Pictures and PDFs to show with the question: paths, which start at the case's dataset, or bytes. */
+  media?: string | Uint8Array | readonly (string | Uint8Array)[]
 }
 
 /** Gives a model's reply. Each request is cached, limited and costed on its own. */
@@ -18,7 +20,7 @@ export interface RunContext<Input = Untyped> {
   input: Input
   /** The rendered prompt as text; with no `prompts`, the input. `ask(prompt)` sends `messages`. */
   prompt: string
-  /** The rendered prompt with its roles, and the case's earlier turns. */
+  /** The rendered prompt with its roles, the case's earlier turns and the conversation so far. Files are in `parts`. */
   messages: Message[]
   /** The id of the trial's model. */
   model: string

@@ -1,5 +1,5 @@
 import { messageOf } from '../../core/errors.js'
-import { shownReply } from '../../core/judging.js'
+import { shownConversation, shownReply } from '../../core/judging.js'
 import type { PlannedPair } from '../../core/plan.js'
 import type { PairRecord } from '../../core/records.js'
 import type { Experiment } from '../load/load-eval.js'
@@ -47,10 +47,17 @@ export async function judgePairs({ ports, panel }: TrialServices, pairs: ActiveP
   const judged = pairs.map(async (pair) => {
     const [a, b] = [entries.get(pair.a), entries.get(pair.b)]
     if (!a?.reply || !b?.reply) return
-    const record = await judgePair(panel, pair, a.calls, { a: shownReply(a.reply), b: shownReply(b.reply) })
+    const record = await judgePair(panel, pair, [a.calls, b.calls], {
+      a: shown(a.calls, a.reply),
+      b: shown(b.calls, b.reply),
+    })
     if (record) ports.record(record)
   })
   await Promise.all(judged)
+}
+
+function shown({ shown: { conversation } }: TrialCalls, reply: Reply): string {
+  return conversation ? shownConversation(conversation) : shownReply(reply)
 }
 
 type Side = 'a' | 'b'
@@ -58,11 +65,11 @@ type Side = 'a' | 'b'
 async function judgePair(
   panel: Panel,
   { judge, a, b, declared, judgeModel }: ActivePair,
-  calls: TrialCalls,
+  [calls, other]: [TrialCalls, TrialCalls],
   replies: Record<Side, string>,
 ): Promise<PairRecord | undefined> {
   const { prompt: _prompt, ...id } = calls.id
-  const brief = panel.briefOf(id.case)
+  const brief = panel.briefOf(calls, other)
   const ask = async (first: Side, second: Side): Promise<[PairRecord['inOrder'], reason: string] | undefined> => {
     try {
       const question = pairQuestion(declared, brief, replies[first], replies[second])

@@ -1,10 +1,11 @@
 import { UserError } from '../../core/errors.js'
-import { SCORES } from '../../core/judging.js'
+import { SCORES, shownConversation } from '../../core/judging.js'
 import type { AnyModel } from '../../core/model.js'
 import type { PlannedCase } from '../../core/plan.js'
 import type { JournalRecord } from '../../core/records.js'
 import type { Grade } from '../../graders/grade.js'
 import { heldTo } from '../../graders/threshold.js'
+import type { EvalFiles } from '../load/eval-files.js'
 import type { Experiment } from '../load/load-eval.js'
 import { type BoundModel, Models, nameOf } from '../models/models.js'
 import type { Ports } from '../ports.js'
@@ -36,15 +37,17 @@ export class Panel {
   }
   private readonly name: string
   private readonly models: Models
+  private readonly files: EvalFiles
   private readonly cases: Map<string, PlannedCase>
   private readonly noted = new Set<string>()
 
   constructor(
-    { plan, models }: Pick<Experiment, 'plan' | 'models'>,
+    { plan, models, prompts }: Pick<Experiment, 'plan' | 'models' | 'prompts'>,
     private readonly ports: Pick<Ports, 'record'>,
   ) {
     this.name = plan.name
     this.models = models
+    this.files = prompts.files
     this.cases = new Map(plan.cases.map((testCase) => [testCase.id, testCase]))
   }
 
@@ -71,9 +74,20 @@ export class Panel {
     this.note({ type: 'unpaid', eval: this.name, message: NAME_THE_PROJECT })
   }
 
-  briefOf(caseId: string): Brief {
-    const { input, history, expected } = this.cases.get(caseId) ?? {}
-    return { input, history, expected }
+  /** Of one trial, or of the two that are compared. A prompt's own files are left out, since they would give it away. */
+  briefOf(...trials: [TrialCalls, ...TrialCalls[]]): Brief {
+    const { input, history, expected, files = [] } = this.cases.get(trials[0].id.case) ?? {}
+    const named = files.flatMap(({ stored }) => stored ?? [])
+    this.files.keep(named)
+    const media = [...named, ...trials.flatMap(({ shown }) => shown.files)]
+    const texts = files.filter(({ stored }) => !stored).map((file) => [file.path, this.files.textOf(file)] as const)
+    return {
+      input,
+      history,
+      expected,
+      media: [...new Map(media.map((file) => [file.hash, file])).values()],
+      documents: texts.length > 0 ? Object.fromEntries(texts) : undefined,
+    }
   }
 
   /** A judge's grade of one reply. Throws `JudgesOff` if it may not be asked. */
@@ -90,7 +104,8 @@ export class Panel {
     const model = await this.modelOf(judge)
     if (model === 'unpaid') this.noteUnpaid()
     if (typeof model === 'string') throw new JudgesOff()
-    const brief = this.briefOf(calls.id.case)
+    const { conversation } = calls.shown
+    const brief = { ...this.briefOf(calls), conversation: conversation && shownConversation(conversation) }
     const grade = await gradeOf(
       calls,
       model,

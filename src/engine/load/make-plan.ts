@@ -10,6 +10,7 @@ import type { Declarations } from './declared.js'
 import type { DeclaredCriterion } from './declared.js'
 import type { Filtered } from './filters.js'
 import { type BoundModel, nameOf } from '../models/models.js'
+import { filesOf } from '../../inputs/media/project-files.js'
 
 const DEFAULT_TRIALS = 5
 
@@ -90,6 +91,25 @@ function planCase({ id, input, expected, history, category, tags }: Case): Plann
   )
   const content = JSON.parse(text) as Pick<PlannedCase, 'input' | 'expected' | 'history'>
   return { id, hash: hash(content), ...content, category, tags }
+}
+
+/** Adds what is known only once the prompts are rendered: the files that each case names, and its scripted turns. */
+export function completeCases(
+  plan: EvalPlan,
+  cases: Case[],
+  scriptOf: ((testCase: Case) => string[]) | undefined,
+  context: InputContext,
+): void {
+  const project = filesOf(context)
+  if (!scriptOf && !project.isUsedByCases) return
+  plan.cases = plan.cases.map((planned, index) => {
+    const [files, turns = []] = [project.namedBy(cases[index]!), scriptOf?.(cases[index]!)]
+    return {
+      ...planned,
+      ...(files.length > 0 && { files }),
+      ...(turns.length > 0 && { turns, hash: hash([planned.hash, turns]) }),
+    }
+  })
 }
 
 function planCriterion(

@@ -1,5 +1,6 @@
 import type { Case } from '../../core/case.js'
 import { UserError } from '../../core/errors.js'
+import { filesIn } from '../../core/files.js'
 import { hash } from '../../core/hash.js'
 import { addWarning, type InputContext } from '../../core/input-context.js'
 import type { ModelRequest } from '../../core/messages.js'
@@ -8,6 +9,7 @@ import { compilePrompt, type Prompt } from '../../inputs/templates/template.js'
 import type { Run } from '../application/run.js'
 import { occurrencesOf } from '../trial/keys.js'
 import type { EvalConfig } from './config.js'
+import { EvalFiles } from './eval-files.js'
 import { type EvalPrompt, loadExtras, underRun } from './prompts.js'
 
 /** What one prompt asks for one case. */
@@ -20,6 +22,9 @@ export interface Rendering {
 
 /** An eval's prompts. Their texts are rendered when they are asked for, so a large eval never holds them all. */
 export class PromptSet {
+  readonly files: EvalFiles
+  /** Some prompt shows a picture or a PDF. */
+  hasMedia = false
   private readonly prompts = new Map<string, { prompt: EvalPrompt; occurrences: Map<Case, number> }>()
   /** Each template's name, by the hash of all its requests. */
   private readonly twins = new Map<string, string>()
@@ -32,6 +37,7 @@ export class PromptSet {
     private readonly config: EvalConfig,
     private readonly context: InputContext,
   ) {
+    this.files = new EvalFiles(context)
     this.extras = loadExtras(config, prompts, context)
     for (const prompt of prompts) this.admit(prompt)
   }
@@ -68,6 +74,7 @@ export class PromptSet {
 
   private requestOf(prompt: EvalPrompt, testCase: Case): ModelRequest | undefined {
     const messages = prompt.render(testCase)
+    this.hasMedia ||= filesIn(messages ?? []).length > 0
     return messages && (prompt.run ? { messages } : { messages, ...this.extras })
   }
 

@@ -58,8 +58,7 @@ function implemented(name: string, run: Run, context: InputContext, template?: P
   // A function's own text is not stored, since it can hold a key.
   const version = hash([template?.hash, String(run)])
   // The function gets the input too, so its template may well be the same for every case.
-  const needless = context.warnings.findIndex((text) => text.includes(`"${template?.name}" uses no case variable`))
-  if (template && needless >= 0) context.warnings.splice(needless, 1)
+  if (template) forgiveSameness(template.name, context)
   return {
     file: context.file,
     variables: ['input'],
@@ -74,6 +73,12 @@ function implemented(name: string, run: Run, context: InputContext, template?: P
     hash: version,
     run,
   }
+}
+
+/** Takes back the warning that a template is the same for every case. */
+export function forgiveSameness(name: string, { warnings }: InputContext): void {
+  const needless = warnings.findIndex((text) => text.includes(`"${name}" uses no case variable`))
+  if (needless >= 0) warnings.splice(needless, 1)
 }
 
 function textOf(input: unknown): string {

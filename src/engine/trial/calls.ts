@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Case } from '../../core/case.js'
 import { UserError } from '../../core/errors.js'
+import type { StoredFile } from '../../core/files.js'
 import { hash } from '../../core/hash.js'
 import type { Message, ModelRequest, Usage } from '../../core/messages.js'
-import type { Answer, ReplyFacts, TrialId } from '../../core/records.js'
+import type { Answer, CallRole, ReplyFacts, TrialId } from '../../core/records.js'
 import type { Rendering } from '../load/prompt-set.js'
 import type { BoundModel } from '../models/models.js'
 import type { LocalAttempt, Ports } from '../ports.js'
@@ -45,12 +46,16 @@ interface Made {
   isNew?: boolean
 }
 
+type Measures = Pick<Answer, 'usage' | 'latencyMs' | 'costUsd'>
+
 const WANTS_ITS_TURN = /signature|reasoning|thinking/i
 
 /** The model calls of one trial. */
 export class TrialCalls {
   /** Tools' results that are in no answered request, which is where the journal has the others. */
   readonly unsent = new Set<Message>()
+  /** What judges see besides the case and the reply: the files that code gave `ask`, and a conversation's turns. */
+  readonly shown: { files: StoredFile[]; conversation?: Message[] } = { files: [] }
   /** In the order of asking, which is the same on every run. A call that failed is taken out. */
   private readonly made: Made[] = []
   private firstRequestHash: string | undefined
@@ -65,7 +70,7 @@ export class TrialCalls {
 
   /** A call that makes the reply. The same request made again in this trial is another sample, unless the first failed. */
   async askCandidate(model: BoundModel, request: ModelRequest, own?: OwnRequest): Promise<Answer> {
-    const isRendered = request === this.rendering.request
+    const isRendered = this.isRendered(request)
     const requestHash = own?.hash ?? (isRendered ? this.rendering.hash : hash(request))
     this.firstRequestHash ??= requestHash
     const earlier = this.made.filter(({ identity }) => identity === model.identity)
@@ -98,6 +103,15 @@ export class TrialCalls {
     return { answer, discard: () => this.ports.discard(key) }
   }
 
+  /** A simulated user's turn. Prompts that have said the same so far hear the same, which keeps their trials paired. */
+  async askSimulator(model: BoundModel, request: ModelRequest, caseKey: string | undefined): Promise<Answer> {
+    return (await this.ask('simulator', model, request, hash([caseKey, request]), [this.id.trial, 0, 0])).answer
+  }
+
+  isRendered(request: ModelRequest): boolean {
+    return request === this.rendering.request
+  }
+
   answers(): Answer[] {
     return this.made.flatMap(({ answer }) => answer ?? [])
   }
@@ -121,7 +135,7 @@ export class TrialCalls {
   }
 
   private async ask(
-    role: 'candidate' | 'judge',
+    role: CallRole,
     model: BoundModel,
     request: ModelRequest,
     requestHash: string,
@@ -131,13 +145,13 @@ export class TrialCalls {
     const { id, testCase, seed } = this
     const key = sampleKey(model, requestHash, index, id)
     const sample = sampleNumber(index)
-    const scene = role === 'candidate' ? { prompt: id.prompt, testCase, trial: id.trial } : undefined
+    const scene = role !== 'judge' ? { prompt: id.prompt, testCase, trial: id.trial } : undefined
     const { provider } = model
     const local: LocalAttempt | undefined =
       provider && ((attempt) => provider(request, { ...attempt, sample, seed, scene }))
     const { spec, unroutedIdentity } = model
     const unroutedKey = unroutedIdentity && sampleKey({ spec, identity: unroutedIdentity }, requestHash, index, id)
-    const isRendered = request === this.rendering.request
+    const isRendered = this.isRendered(request)
     const call = { key, unroutedKey, trial: id, role, request, bytes, isRendered, sample }
     const result = await this.ports.ask(model.number, call, local)
     if (result.state === 'not-run') throw new NotRun()
@@ -161,7 +175,7 @@ function withTurns(request: ModelRequest, earlier: Made[]): ModelRequest {
 }
 
 /** One unknown part makes its sum unknown. */
-export function addUp(answers: Answer[]): Pick<Answer, 'usage' | 'latencyMs' | 'costUsd'> {
+export function addUp(answers: Measures[]): Measures {
   const sum = (values: (number | null)[]): number | null =>
     values.length === 0
       ? null

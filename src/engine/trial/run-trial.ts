@@ -5,6 +5,7 @@ import type { ToolCall } from '../../core/messages.js'
 import type { ReplyFacts, TrialRecord } from '../../core/records.js'
 import type { Batch } from '../../core/round.js'
 import { Application } from '../application/application.js'
+import type { Conversation } from '../conversation/conversation.js'
 import { Panel } from '../judges/panel.js'
 import type { DeclaredCriterion } from '../load/declared.js'
 import { asTestCase } from '../load/make-plan.js'
@@ -34,6 +35,7 @@ export interface TrialServices {
   timeoutMs: number
   /** Only if the user's code makes some of the replies. */
   application?: Application
+  conversation?: Conversation
 }
 
 export interface FinishedTrial {
@@ -52,7 +54,7 @@ export async function runTrial(
 ): Promise<FinishedTrial | undefined> {
   const { id } = calls
   try {
-    const { reply, facts } = await sample(services.application, assignment, calls)
+    const { reply, facts } = await sample(services, assignment, calls)
     const testCase = asTestCase(assignment.testCase)
     const context = { reply, testCase, input: testCase.input, expected: testCase.expected }
     const blocks = criteria.map((criterion) => new Block(criterion, context, calls, services))
@@ -77,10 +79,17 @@ export async function runTrial(
 }
 
 async function sample(
-  application: Application | undefined,
+  { application, conversation }: TrialServices,
   assignment: Assignment,
   calls: TrialCalls,
 ): Promise<{ reply: Reply; facts: ReplyFacts }> {
+  if (conversation) {
+    const { reply, added } = await conversation.hold(assignment, calls, application)
+    const { text, outcome, latencyMs, toolCalls } = reply
+    const said = (calls.shown.conversation = added).map((turn) => hashOf(turn.content, turn.toolCalls))
+    const whole = { hash: hash([said, hashOf(text, toolCalls)]), text, toolCalls, transcript: added }
+    return { reply, facts: { outcome, ...calls.measures(), latencyMs, ...whole } }
+  }
   const made = application?.reply(assignment, calls)
   if (made) {
     const reply = await made

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path'
+import { dirname, resolve } from 'node:path'
 import type { Case } from '../../core/case.js'
 import { messageOf } from '../../core/errors.js'
 import { addFault, addWarning, type InputContext, shownPath } from '../../core/input-context.js'
@@ -47,13 +47,14 @@ export async function loadCases(
   if (entries.length === 0 && ctx.faults.length === faultsBefore) {
     addFault(ctx, file, 'there are no cases, so nothing would be checked. Add at least one.')
   }
+  const dir = source ? dirname(resolve(ctx.dir, source.path)) : ctx.dir
   const byId = new Map<string, Case>()
   for (const entry of entries) {
     const testCase = await toCase(entry, source?.schema, ctx)
     if (!testCase) continue
     const { id, row, where } = testCase
     const first = byId.get(id)
-    if (!first) byId.set(id, testCase)
+    if (!first) byId.set(id, dir === ctx.dir ? testCase : { ...testCase, dir })
     else if ((row.id ?? row.caseId) == null) {
       addFault(ctx, where, `the same case as ${first.where}. Remove one, or give each an id.`, 'same case')
     } else addFault(ctx, where, `the id "${id}" is also that of ${first.where}. Give each case its own.`, 'same id')

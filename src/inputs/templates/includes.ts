@@ -1,8 +1,9 @@
 import { realpathSync, statSync } from 'node:fs'
-import { isAbsolute, parse, relative, resolve, sep } from 'node:path'
+import { parse, resolve } from 'node:path'
 import { LiquidError, Tokenizer, TypeGuards, type TagToken, type TopLevelToken } from './liquidjs.js'
 import { addFault, shownPath, type InputContext } from '../../core/input-context.js'
 import { MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_TEMPLATE_BYTES, megabytes } from '../limits.js'
+import { isInside } from '../paths.js'
 import { explain } from './liquid.js'
 import { readOrigin, TemplateSource, type Origin } from './template-source.js'
 import { countLines } from '../formats/text.js'
@@ -121,9 +122,4 @@ function isFile(path: string): boolean {
   } catch {
     return false
   }
-}
-
-export function isInside(path: string, root: string): boolean {
-  const from = relative(root, path)
-  return from.split(sep)[0] !== '..' && !isAbsolute(from)
 }

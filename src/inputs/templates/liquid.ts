@@ -5,6 +5,8 @@ import { FileTag, RoleTag, ScopeTag, TemplateFault, Transcript, trimAroundRoles,
 import { withUtcDates } from './dates.js'
 import { registerSteadyFilters, surround, type Surroundings } from './steady-filters.js'
 import { OPERATORS, registerConditions } from './blank-cells.js'
+import { UserError } from '../../core/errors.js'
+import { registerFiles } from '../media/liquid-files.js'
 
 /** Filters that take text, and would make "[object Object]" of an object. */
 const TEXT_FILTERS = (
@@ -46,6 +48,7 @@ function createEngine(): Liquid {
   registerSteadyFilters(liquid)
   liquid.registerFilter('raw', printable)
   registerConditions(liquid)
+  registerFiles(liquid)
   liquid.registerTag('role', RoleTag)
   liquid.registerTag('turn', TurnTag)
   for (const name of ['scope', 'isolate']) liquid.registerTag(name, ScopeTag)
@@ -88,7 +91,8 @@ export function isOverLimit(error: LiquidError): boolean {
 
 /** What is wrong and what to do, without Liquid's own position, which is in the expanded template. */
 export function explain(error: LiquidError): string {
-  if (error.originalError instanceof TemplateFault) return error.originalError.message
+  const { originalError: cause } = error
+  if (cause instanceof TemplateFault || cause instanceof UserError) return cause.message
   if (isOverLimit(error)) {
     const limits = `${MAX_RENDER_CHARACTERS.toLocaleString('en-US')} characters or ${MAX_RENDER_MS / 1000} s`
     return `rendering goes over the limit of ${limits}. Shorten its loops or its values.`

@@ -3,6 +3,7 @@ import { hash } from '../../core/hash.js'
 import { seededOrder } from '../../core/seeded.js'
 import { type DateFilter, formatDate, momentOf } from './dates.js'
 import { toValue } from './liquidjs.js'
+import type { FileReader } from '../media/template-files.js'
 
 /** What one render knows besides its variables. It has neither the machine's clock nor its random numbers. */
 export interface Surroundings {
@@ -10,6 +11,7 @@ export interface Surroundings {
   input: unknown
   now(): number
   isFromTable?: boolean
+  files?: FileReader
 }
 
 const DATE_FORMATS: Record<string, (...args: unknown[]) => string | undefined> = {

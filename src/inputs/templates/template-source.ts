@@ -56,6 +56,10 @@ export class TemplateSource {
     this.tail = (this.tail + seam + text).slice(-256)
   }
 
+  originAt(position: number): Origin | undefined {
+    return this.pieces.findLast(({ start }) => start <= position)?.origin
+  }
+
   /** `path:line` of a position in `text`. */
   whereIs(position: number): string {
     const piece = this.pieces.findLast(({ start }) => start <= position)

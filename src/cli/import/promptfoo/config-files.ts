@@ -5,7 +5,7 @@ import { isRecord } from '../../../core/values.js'
 import { readValues } from '../../../inputs/formats/document.js'
 import { readText } from '../../../inputs/formats/text.js'
 import { MAX_FILE_BYTES, MAX_NESTING } from '../../../inputs/limits.js'
-import { isInside } from '../../../inputs/templates/includes.js'
+import { isInside } from '../../../inputs/paths.js'
 
 export type Fields = Record<string, unknown>
 

@@ -1,0 +1,101 @@
+import type { Case } from '../../core/case.js'
+import { UserError } from '../../core/errors.js'
+import { hash } from '../../core/hash.js'
+import type { Message, ModelRequest, RichMessage, ToolCall } from '../../core/messages.js'
+import type { Application } from '../application/application.js'
+import type { Rendering } from '../load/prompt-set.js'
+import { addUp, type TrialCalls } from '../trial/calls.js'
+import { makeReply, type Reply } from '../trial/reply.js'
+import type { Assignment } from '../trial/run-trial.js'
+import type { User } from './user.js'
+
+/** Makes a trial's reply out of several turns. Each is a call of its own, and is cached under all that came before it. */
+export class Conversation {
+  constructor(
+    readonly user: User,
+    private readonly caseKeys: Map<Case, string>,
+  ) {}
+
+  /** `added` is all that was said after the rendered prompt. */
+  async hold(
+    assignment: Assignment,
+    calls: TrialCalls,
+    application: Application | undefined,
+  ): Promise<{ reply: Reply; added: Message[] }> {
+    const { testCase, rendering } = assignment
+    const given = rendering.request.messages
+    const added: Message[] = []
+    const replies: Reply[] = []
+    const isOpened = isOpenedBy(rendering)
+    for (let spoken = 0; replies.length < this.user.mostTurns(testCase, isOpened);) {
+      if (replies.length > 0 || !isOpened) {
+        const content = await this.user.next(testCase, [...given, ...added], spoken++, calls)
+        if (content === undefined) break
+        added.push({ role: 'user', content })
+      }
+      const reply = await this.answer({ ...assignment, rendering: continued(rendering, added) }, calls, application)
+      replies.push(reply)
+      added.push(...reply.transcript)
+      if (isDeadEnd(reply)) break
+    }
+    const last = replies.at(-1)
+    if (!last) throw new UserError('The user said nothing, and the prompt asks nothing, so there is no reply to grade.')
+    const answers = calls.answers()
+    const { usage, costUsd, latencyMs } = addUp(answers.length > 0 ? answers : replies)
+    // What `run` gives may hold the calls of its earlier turns too.
+    const toolCalls = [...new Set<ToolCall>(replies.flatMap((reply) => reply.toolCalls))]
+    const { text, value, outcome } = last
+    const transcript = [...given.filter(({ role }) => role !== 'system' && role !== 'developer').map(plain), ...added]
+    return { reply: makeReply({ text, value, outcome, toolCalls, usage, costUsd, latencyMs, transcript }), added }
+  }
+
+  /** The first request and what it is keyed by, unless it has to wait for a simulated user. */
+  opening({ testCase, rendering }: Assignment): Rendering | undefined {
+    if (isOpenedBy(rendering)) return rendering
+    const [content] = this.user.scriptOf?.(testCase) ?? []
+    if (content === undefined) return undefined
+    const { request } = continued(rendering, [{ role: 'user', content }])
+    return { request, hash: this.keyOf(testCase, request), occurrence: 0 }
+  }
+
+  mostTurns({ testCase, rendering }: Assignment): number {
+    return this.user.mostTurns(testCase, isOpenedBy(rendering))
+  }
+
+  private async answer(turn: Assignment, calls: TrialCalls, application: Application | undefined): Promise<Reply> {
+    const made = application?.reply(turn, calls)
+    if (made) return made
+    const { request } = turn.rendering
+    const own = calls.isRendered(request) ? undefined : { hash: this.keyOf(turn.testCase, request) }
+    const answer = await calls.askCandidate(turn.model, request, own)
+    const { text, outcome, toolCalls } = answer
+    const transcript: Message[] = [{ role: 'assistant', content: text, ...(toolCalls?.length && { toolCalls }) }]
+    return makeReply({ text, value: text, outcome, toolCalls, transcript, ...addUp([answer]) })
+  }
+
+  /** Cases that open alike must not share samples, and a new case must not move the others' keys. */
+  private keyOf(testCase: Case, request: ModelRequest): string {
+    return hash([this.caseKeys.get(testCase), request])
+  }
+}
+
+/** Otherwise the prompt only sets the scene, and the user speaks first. */
+function isOpenedBy({ request }: Rendering): boolean {
+  return ['user', 'tool'].includes(request.messages.at(-1)?.role ?? '')
+}
+
+function continued(rendering: Rendering, added: Message[]): Rendering {
+  if (added.length === 0) return rendering
+  const request = { ...rendering.request, messages: [...rendering.request.messages, ...added] }
+  return { ...rendering, request, hash: hash(request) }
+}
+
+/** No server takes a user's turn after an empty reply, or after a tool call that has no result. */
+function isDeadEnd({ outcome, transcript }: Reply): boolean {
+  const last = transcript.at(-1)
+  return outcome === 'truncated' || outcome === 'filtered' || !last?.content.trim() || Boolean(last.toolCalls?.length)
+}
+
+function plain({ storedFiles: _files, ...message }: RichMessage): Message {
+  return message
+}

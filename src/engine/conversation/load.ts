@@ -1,0 +1,51 @@
+import type { Case } from '../../core/case.js'
+import { addFault, type InputContext } from '../../core/input-context.js'
+import { isRecord } from '../../core/values.js'
+import type { Prompt } from '../../inputs/templates/prompts.js'
+import { forgiveSameness } from '../load/prompts.js'
+import type { Models } from '../models/models.js'
+import { caseKeys } from '../trial/keys.js'
+import { Conversation } from './conversation.js'
+import type { ConversationOptions } from './options.js'
+import { scriptedUser } from './script.js'
+import { simulatedUser } from './simulator.js'
+
+const FORMS = '`conversation` takes { turns } for scripted turns, or { model, prompt, maxTurns } for a simulated user.'
+
+/** Gives nothing after a fault in the options. */
+export async function loadConversation(
+  options: ConversationOptions,
+  { prompts, cases, models }: { prompts: Prompt[]; cases: Case[]; models: Models },
+  context: InputContext,
+): Promise<Conversation | undefined> {
+  const fault = whyUnsound(options)
+  if (fault) {
+    addFault(context, context.file, fault)
+    return undefined
+  }
+  if (models.own.some(({ spec }) => spec.kind === 'recorded'))
+    addFault(context, context.file, 'a `replay` holds one reply a trial, so it cannot hold a `conversation`.')
+  // A system prompt may well be the same for every case.
+  for (const { name } of prompts) forgiveSameness(name, context)
+  const keys = caseKeys(cases)
+  const user =
+    'turns' in options ? scriptedUser(options, cases, context) : await simulatedUser(options, keys, models, context)
+  if (user.model?.spec.kind === 'simulated' && models.own.some(({ spec }) => spec.kind !== 'simulated'))
+    context.warnings.push(`The results are partly simulated: the user is the fake model ${user.model.spec.name}.`)
+  return new Conversation(user, keys)
+}
+
+function whyUnsound(options: unknown): string | undefined {
+  if (!isRecord(options)) return FORMS
+  const known = 'turns' in options ? ['turns'] : ['model', 'prompt', 'maxTurns']
+  const unknown = Object.keys(options).find((key) => !known.includes(key))
+  if (unknown) return `${FORMS} Take out \`${unknown}\`.`
+  const { turns, model, prompt, maxTurns = 1 } = options
+  if ('turns' in options) {
+    const isSound = typeof turns === 'string' || typeof turns === 'function'
+    return isSound ? undefined : "`conversation.turns` is the name of the cases' field, or a function of a case."
+  }
+  if (!model || !prompt) return FORMS
+  if (Number.isInteger(maxTurns) && Number(maxTurns) >= 1) return undefined
+  return `\`conversation.maxTurns\` is ${JSON.stringify(maxTurns)}, but must be a whole number from 1.`
+}

@@ -1,0 +1,51 @@
+import type { Case } from '../../core/case.js'
+import { messageOf } from '../../core/errors.js'
+import { addFault, type InputContext } from '../../core/input-context.js'
+import { isRecord } from '../../core/values.js'
+import { parsedIfJson } from '../../inputs/formats/messages.js'
+import { asTestCase } from '../load/make-plan.js'
+import type { ScriptedUser } from './options.js'
+import type { User } from './user.js'
+
+export function scriptedUser({ turns }: ScriptedUser, cases: Case[], context: InputContext): User {
+  const name = typeof turns === 'string' ? `"${turns}"` : 'what `conversation.turns` gives'
+  const scripts = new Map<Case, string[]>()
+  let hasAny = false
+  for (const testCase of cases) {
+    try {
+      const given = typeof turns === 'string' ? fieldOf(testCase, turns) : turns(asTestCase(testCase))
+      hasAny ||= given !== undefined
+      const script = textsOf(given)
+      if (script) scripts.set(testCase, script)
+      else addFault(context, testCase.where, `${name} is not a list of the user's turns. Write it as ["…", "…"].`)
+    } catch (error) {
+      hasAny = true
+      addFault(context, testCase.where, `\`conversation.turns\` threw: ${messageOf(error)}`)
+    }
+  }
+  if (!hasAny && cases.length > 0)
+    addFault(
+      context,
+      context.file,
+      `no case has ${name}, so the user has nothing to say. Check \`conversation.turns\`.`,
+    )
+  const scriptOf = (testCase: Case): string[] => scripts.get(testCase) ?? []
+  return {
+    scriptOf,
+    mostTurns: (testCase, isOpened) => scriptOf(testCase).length + Number(isOpened),
+    next: async (testCase, _said, spoken) => scriptOf(testCase)[spoken],
+  }
+}
+
+function fieldOf({ row, input }: Case, field: string): unknown {
+  return field === 'input' ? input : (row[field] ?? (isRecord(input) ? input[field] : undefined))
+}
+
+/** A table's cell holds a list as JSON, or a single turn as it is. A case may have no further turn. */
+function textsOf(given: unknown): string[] | undefined {
+  if (given == null || given === '') return []
+  const parsed = parsedIfJson(given)
+  if (typeof parsed === 'string' && /^\s*\[\s*['"]/.test(parsed)) return undefined
+  const texts = [parsed].flat().map((turn: unknown) => (isRecord(turn) && turn.role === 'user' ? turn.content : turn))
+  return texts.every((text) => typeof text === 'string' && /\S/.test(text)) ? (texts as string[]) : undefined
+}

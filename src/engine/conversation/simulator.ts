@@ -1,0 +1,67 @@
+import type { Case } from '../../core/case.js'
+import { UserError } from '../../core/errors.js'
+import { filesIn } from '../../core/files.js'
+import { addFault, type InputContext } from '../../core/input-context.js'
+import type { Message, RichMessage } from '../../core/messages.js'
+import { loadPrompts } from '../../inputs/templates/prompts.js'
+import type { Models } from '../models/models.js'
+import { CallFailed } from '../trial/calls.js'
+import type { SimulatedUser } from './options.js'
+import type { User } from './user.js'
+
+const DEFAULT_MAX_TURNS = 5
+const END = '[END]'
+
+// Every word of these two is part of a cache key.
+const RULES = `You play this user in a conversation with an assistant. Write only the user's next message, and never the assistant's. When the user has what they came for, or would give up, write only ${END}.`
+const OPENING = '(The conversation begins. Write your first message.)'
+
+/** `keys` stand for the cases in the cache keys of its calls. */
+export async function simulatedUser(
+  options: SimulatedUser,
+  keys: Map<Case, string>,
+  models: Models,
+  context: InputContext,
+): Promise<User> {
+  const { maxTurns = DEFAULT_MAX_TURNS } = options
+  const model = await models.bindLate(options.model)
+  const [prompt] = await loadPrompts({ 'simulated user': options.prompt }, context)
+  // The case's earlier turns come with the conversation, where their roles are turned round.
+  const briefOf = (testCase: Case): RichMessage[] => prompt?.render({ ...testCase, history: undefined }) ?? []
+  if ([...keys.keys()].filter((testCase) => filesIn(briefOf(testCase)).length > 0).length > 0)
+    addFault(context, context.file, 'a simulated user is shown only text. Take {% media %} out of its prompt.')
+  if (model.spec.kind === 'recorded')
+    addFault(context, context.file, 'a simulated user cannot be a `replay`. Script its `turns`.')
+
+  return {
+    model,
+    mostTurns: () => maxTurns,
+    async next(testCase, said, _spoken, calls) {
+      const brief = briefOf(testCase).map(({ content }) => content)
+      const messages: Message[] = [{ role: 'system', content: [...brief, RULES].join('\n\n') }, ...turnedRound(said)]
+      const { text, outcome } = await calls.askSimulator(model, { messages }, keys.get(testCase)).catch((error) => {
+        if (!(error instanceof CallFailed)) throw error
+        throw new CallFailed(`The simulated user failed: ${error.message}`, error.isIsolated)
+      })
+      if (text.includes(END)) return undefined
+      if (outcome === 'answered' && /\S/.test(text)) return text.trim()
+      const what = outcome === 'answered' ? 'empty' : outcome
+      const advice = outcome === 'truncated' ? 'Give its model more output tokens.' : 'Reword its prompt.'
+      throw new UserError(`A turn of the simulated user ${model.spec.name} was ${what}. ${advice}`)
+    },
+  }
+}
+
+/** The simulator writes as the assistant. Like a real user, it sees no system prompt and no tool's traffic. */
+function turnedRound(said: Message[]): Message[] {
+  const turns: Message[] = [{ role: 'user', content: OPENING }]
+  for (const { role, content, toolCalls } of said) {
+    if ((role !== 'user' && role !== 'assistant') || (toolCalls?.length && !content)) continue
+    const turn: Message = { role: role === 'user' ? 'assistant' : 'user', content: content.trim() || '(No text.)' }
+    const last = turns.at(-1)!
+    // Some servers insist that the roles alternate.
+    if (last.role === turn.role) last.content += `\n\n${turn.content}`
+    else turns.push(turn)
+  }
+  return turns
+}

@@ -1,0 +1,16 @@
+import type { Case } from '../../core/case.js'
+import type { Message } from '../../core/messages.js'
+import type { BoundModel } from '../models/models.js'
+import type { TrialCalls } from '../trial/calls.js'
+
+/** The other side of a conversation. */
+export interface User {
+  /** Of a simulated user. */
+  model?: BoundModel
+  /** Of a scripted one. */
+  scriptOf?(testCase: Case): string[]
+  /** The most replies that it asks for. `isOpened` says that the prompt has put the first question. */
+  mostTurns(testCase: Case, isOpened: boolean): number
+  /** What it says next, or nothing when it has finished. `spoken` counts what it has said before. */
+  next(testCase: Case, said: Message[], spoken: number, calls: TrialCalls): Promise<string | undefined>
+}
