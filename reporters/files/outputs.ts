@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { abOutputs } from './ab-outputs.js'
+import { searchOutputs } from './search-outputs.js'
 import type { Summary } from '../../src/analysis/summary.js'
 import { messageOf } from '../../src/core/errors.js'
 import { writeAtomically } from '../../src/store/atomic-write.js'
@@ -26,6 +27,7 @@ export async function writeOutputs(dir: string, run: RunData, summary: Summary, 
     'report.short.md': async () => (await import('../markdown/markdown.js')).renderMarkdown(summary, { short: true }),
     'report.html': async () => (await import('../html/report.js')).renderHtml(dir, run, summary, manifest),
     ...abOutputs(dir, run, summary),
+    ...searchOutputs(summary),
   }
   const failures: string[] = []
   for (const [name, make] of Object.entries(makers)) {

@@ -6,6 +6,7 @@ import { evalStatus, runFindings } from '../view/findings.js'
 import { counted, describePlan, describeSpending } from '../view/format.js'
 import { markdownDigest } from './digest.js'
 import { markdownEdits } from './edits.js'
+import { markdownSearch } from './search.js'
 import { markdownSections } from './table.js'
 import { blocks, escapeMarkdown } from './text.js'
 import { findingList, type Limits, MARKS, verdictBlocks, WHOLE } from './verdicts.js'
@@ -39,6 +40,7 @@ function evalBlocks(run: Summary, summary: EvalSummary, limits: Limits): string[
   return [
     `## ${mark}${escapeMarkdown(summary.name, limits.characters)}`,
     escapeMarkdown(`${originOf(summary)} · ${describePlan(summary)}`, limits.characters),
+    markdownSearch(summary.search),
     ...verdictBlocks(run, summary, limits),
     markdownEdits(summary),
     markdownDigest(summary, limits !== WHOLE),

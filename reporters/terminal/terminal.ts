@@ -14,6 +14,7 @@ import { printFigure, printSections } from './figures.js'
 import { printFindings } from './findings.js'
 import { MARKS, Page, type TerminalOptions } from './page.js'
 import { printScores } from './scores.js'
+import { printSearch } from './search.js'
 
 export type { TerminalOptions }
 
@@ -60,6 +61,7 @@ function render(summary: Summary, options: ReportOptions, isLong: boolean): stri
     printDigest(page, one, isLong)
     if (isLong) printSections(page, breakdown(one))
     else for (const figure of leadingClassFigures(one)) printFigure(page, figure)
+    printSearch(page, one.search)
     printSinceLastRun(page, one, options.changes ?? [])
   }
 

@@ -49,6 +49,11 @@ export function markedDiff(parts: readonly DiffPart[]): string {
   return parts.map(({ kind, text }) => ({ same: text, removed: `[-${text}-]`, added: `{+${text}+}` })[kind]).join('')
 }
 
+/** As git marks a word diff. */
+export function markedUp({ kind, text }: DiffPart): string {
+  return kind === 'same' ? text : kind === 'added' ? `{+${text}+}` : `[-${text}-]`
+}
+
 /** Two edits with only a `gap` between them are one, since any two rewritten passages share their blanks. */
 function compare(before: string, after: string, pieces: RegExp, gap: RegExp, refine: typeof replaced): DiffPart[] {
   if (before === '' || after === '') return replaced(before, after)

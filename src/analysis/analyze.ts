@@ -12,6 +12,7 @@ import { digestOf } from './digest/digest.js'
 import { checkPairwiseJudges, judgeAgreement } from './judges/checks.js'
 import { duelsOf, summarizeDuel } from './judges/pairwise.js'
 import { judgeRegressions } from './regression/regression.js'
+import { summarizeSearch } from './held-out/outcome.js'
 import { statusOf } from './status.js'
 import type { CellSummary, EvalSummary, GateSummary, Summary } from './summary.js'
 import { decideVerdicts } from './verdicts/verdicts.js'
@@ -43,6 +44,7 @@ export function analyzeEval(data: EvalData): EvalSummary {
     shard: plan.shard ? { index: plan.shard.index, count: plan.shard.count } : null,
     maxErrorRate: plan.maxErrorRate,
     ...decided,
+    ...(plan.search && { search: summarizeSearch(data) }),
     gated: plan.gates.length > 0 || data.baseline !== null || plan.criteria.some(({ required }) => required),
     baseline: data.baseline?.source ?? null,
     regressions: judgeRegressions(data, scores),

@@ -43,7 +43,7 @@ const FINDINGS: Record<StatusReason['kind'], Decision | 'unfinished'> = {
 }
 
 export function statusOf(run: RunData, evals: readonly EvalSummary[]): Pick<Summary, 'status' | 'reasons'> {
-  const ofEvals = evals.flatMap((one) => toReasons(one.name, [...failuresOf(one), ...gapsOf(one)]))
+  const ofEvals = evals.map(withoutVariants).flatMap((one) => toReasons(one.name, [...failuresOf(one), ...gapsOf(one)]))
   // A gate whose extra trials the cap cut short has decided without them.
   const wasConfirming = [...run.evals.values()].some(({ extraRounds }) => extraRounds.length > 0)
   const isWhole = run.isCapped && wasConfirming && !ofEvals.some(({ kind }) => kind === 'not-run')
@@ -71,8 +71,9 @@ export function exitsNonZero(summary: Summary, { ci, unpaid }: { ci: boolean; un
 
 /** What an eval's last tests report. */
 export function checksOf(summary: EvalSummary): Conclusion['checks'] {
-  const { cells, regressions } = summary
-  const gaps = requiredGapsOf(summary)
+  const own = withoutVariants(summary)
+  const { cells, regressions } = own
+  const gaps = requiredGapsOf(own)
   const failing = cells.filter((cell) => cell.tooManyErrors)
   const errors = failing.flatMap(({ errors }) =>
     errors.map(({ criterion, message }) => (criterion ? `"${criterion}": ${message}` : message)),
@@ -88,6 +89,11 @@ export function checksOf(summary: EvalSummary): Conclusion['checks'] {
       regressions.map(({ prompt, model, status, reason }) => ({ status, reason: `${prompt} on ${model}: ${reason}` })),
     ),
   }
+}
+
+/** A search expects most of its variants to fail, and its own outcome speaks for the one that it tests. */
+function withoutVariants(summary: EvalSummary): EvalSummary {
+  return summary.search ? { ...summary, cells: summary.cells.filter(({ isVariant }) => !isVariant) } : summary
 }
 
 function worstOf(checks: Check[]): Check {
@@ -168,6 +174,7 @@ function gapsOf(summary: EvalSummary): Draft[] {
   const counts = cells.map((cell) => cell.trials)
   return [
     ['not-run', whyNotRun(counts) ?? whyUnjudged({ missing })],
+    ['not-run', summary.search?.outcome === 'unfinished' ? summary.search.verdict : null],
     ['pending', whyPending(counts)],
     ...requiredGapsOf(summary).map((message): Draft => ['unmeasured', message]),
     ...gates

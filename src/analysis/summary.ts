@@ -5,6 +5,7 @@ import type { Digest } from './digest/summary.js'
 import type { AbSummary } from './edits/summary.js'
 import type { JudgeAgreement, PairwiseJudge, PairwiseResult } from './judges/summary.js'
 import type { Regression } from './regression/regression.js'
+import type { SearchSummary } from './held-out/summary.js'
 import type { StatusReason } from './status.js'
 import type { AcrossModels, Comparison, ModelComparison, Race, Recommendation, Verdict } from './verdicts/summary.js'
 
@@ -60,6 +61,8 @@ export interface EvalSummary {
   verdicts: Verdict[]
   /** Only under `promptbench ab` and `explain`. */
   ab?: AbSummary
+  /** Only under `promptbench improve` and `shrink`. */
+  search?: SearchSummary
   /** `null` unless several prompts have scores on several models. */
   acrossModels: AcrossModels | null
   /** The cells that no other matches or betters in all of score, cost and latency, best score first. */

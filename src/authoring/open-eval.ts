@@ -1,11 +1,14 @@
 import { dirname } from 'node:path'
+import { UserError } from '../core/errors.js'
 import type { EvalPlan } from '../core/plan.js'
 import type { Conclusion, Settings } from '../core/protocol.js'
 import { runEval, type TrialListener } from '../engine/engine.js'
 import { foreseeCalls } from '../engine/foresee.js'
 import type { Declarations } from '../engine/load/declared.js'
 import { type EvalSource, type Experiment, loadEval } from '../engine/load/load-eval.js'
-import type { Strategy } from '../engine/strategies/strategy.js'
+import type { BoundModel } from '../engine/models/models.js'
+import type { AnyStrategy } from '../engine/strategies/strategy.js'
+import type { Inquiry } from '../search/inquiry.js'
 import type { Collected, DeclaredGate } from './declarations.js'
 import { Link } from './link.js'
 import { pickStrategy } from './pick-strategy.js'
@@ -15,7 +18,9 @@ export interface OpenEval {
   link: Link
   settings: Settings
   experiment: Experiment
-  strategy: Strategy
+  strategy: AnyStrategy
+  hear?: TrialListener
+  foresee: Inquiry['foresee']
   gates: DeclaredGate[]
   warnings: string[]
   hasBaseline: boolean
@@ -72,29 +77,36 @@ async function load(link: Link, source: EvalSource & { declared: Collected }): P
   const { host } = link
   const { name, path, declared } = source
   const [settings, request] = await Promise.all([host.ask('settings'), host.ask('study')])
-  if ((request?.eval ?? name) !== name) return { state: 'skipped', why: 'another eval is being explained' }
-  const search = request && (await import('../search/ablate.js')).ablate({ ...request, eval: name })
+  if ((request?.eval ?? name) !== name) return { state: 'skipped', why: 'another eval is being studied' }
+  const inquiry = request && (await (await import('../search/inquiry.js')).inquiryFor({ ...request, eval: name }))
 
-  const loading = await loadEval(source, settings, link, search?.study)
+  const loading = await loadEval(source, settings, link, inquiry?.study)
   host.tell('depends', path, [...loading.read])
   if (loading.matched) host.tell('matched', loading.matched)
   if (loading.state === 'skipped' && loading.hint) host.tell('hint', loading.hint)
   if (loading.state !== 'ready') return loading
 
   const { experiment, warnings } = loading
-  const asked = experiment.models.own.filter(({ isStandIn }) => !isStandIn).map(({ number }) => number)
+  let others: BoundModel[]
+  try {
+    others = (await inquiry?.bind?.(experiment)) ?? []
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error
+    return { state: 'faulty', faults: [error.message] }
+  }
+  const asked = [...experiment.models.own, ...others].filter(({ isStandIn }) => !isStandIn).map(({ number }) => number)
   const preparation = await host.ask('prepare', experiment.plan, asked)
   const { faults, skip, hasBaseline } = preparation
   if (faults.length > 0) return { state: 'faulty', faults }
   if (skip) return { state: 'skipped', why: 'the stored run does not hold it' }
-  const { strategy, warning } = search
-    ? { strategy: search.strategy, warning: undefined }
-    : await pickStrategy(experiment.plan, declared.gates, preparation, settings)
-  if (warning) warnings.push(warning)
-  return {
-    state: 'ready',
-    open: { link, settings, experiment, strategy, gates: declared.gates, warnings, hasBaseline },
+  const open = { link, settings, experiment, gates: declared.gates, warnings, hasBaseline }
+  if (inquiry) {
+    const strategy = inquiry.strategy(experiment, link, preparation.storedRounds)
+    return { state: 'ready', open: { ...open, strategy, hear: inquiry.hear, foresee: (one) => inquiry.foresee(one) } }
   }
+  const { strategy, warning } = await pickStrategy(experiment.plan, declared.gates, preparation, settings)
+  if (warning) warnings.push(warning)
+  return { state: 'ready', open: { ...open, strategy, foresee: (one) => foreseeCalls(one, strategy) } }
 }
 
 /** Runs an eval's trials, or in a dry run estimates them. `plan` is the eval's own, or what `-t` left of it. */
@@ -106,12 +118,14 @@ export async function runOpenEval(
   const { link, settings, strategy, warnings } = open
   const experiment = { ...open.experiment, plan }
   if (!settings.options.dryRun) {
-    await runEval(experiment, strategy, link, listener)
+    await runEval(experiment, strategy, link, (id, finished) => {
+      open.hear?.(id, finished)
+      listener?.(id, finished)
+    })
     for (const message of warnings) link.record({ type: 'warning', eval: plan.name, message })
     return link.host.ask('conclude', plan.name)
   }
-  for (const [model, calls] of foreseeCalls(experiment, strategy))
-    await link.host.ask('estimate', plan.name, model.number, calls)
+  for (const [model, calls] of open.foresee(experiment)) await link.host.ask('estimate', plan.name, model.number, calls)
   const choice = open.hasBaseline && plan.filter === null ? await link.host.ask('baselineOf', plan.name) : null
   if (choice?.confirms) {
     const { foreseeConfirming } = await import('../engine/foresee-gate.js')

@@ -4,6 +4,8 @@ export interface Flag {
   /** Shown in the help as the flag's value. A switch has none. */
   placeholder?: string
   short?: string
+  /** Its value then has a line for each time that it is given. */
+  isRepeatable?: boolean
   help: string
 }
 

@@ -24,18 +24,25 @@ function flagsOf({ flags, options = [] }: Command): Record<string, Flag> {
 export function parse(command: Command, argv: string[]): Invocation {
   const seeHelp = `See \`promptbench ${nameOf(command)} --help\`.`
   const options = Object.fromEntries(
-    Object.entries(flagsOf(command)).map(([name, { placeholder, short }]) => [
+    Object.entries(flagsOf(command)).map(([name, { placeholder, short, isRepeatable }]) => [
       name,
-      { type: placeholder ? ('string' as const) : ('boolean' as const), ...(short && { short }) },
+      {
+        type: placeholder ? ('string' as const) : ('boolean' as const),
+        multiple: isRepeatable ?? false,
+        ...(short && { short }),
+      },
     ]),
   )
-  let parsed: { values: Invocation['flags']; positionals: string[] }
+  let parsed: { values: Record<string, unknown>; positionals: string[] }
   try {
     parsed = parseArgs({ args: argv, options, allowPositionals: true })
   } catch (error) {
     throw new UserError(`${messageOf(error).replace(/\.?\s+To specify.*|\.?$/s, '')}. ${seeHelp}`)
   }
-  const { values: flags, positionals: args } = parsed
+  const { values, positionals: args } = parsed
+  const flags = Object.fromEntries(
+    Object.entries(values).map(([name, value]) => [name, Array.isArray(value) ? value.join('\n') : value]),
+  ) as Invocation['flags']
   const slots = command.usage.split(' ').slice(1)
   const tooFew = args.length < slots.filter((slot) => slot.startsWith('<')).length
   const tooMany = args.length > slots.length && !command.usage.includes('...')

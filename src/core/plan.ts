@@ -1,6 +1,7 @@
 import type { PlannedAb } from './ab-plan.js'
 import type { Message } from './messages.js'
 import type { CaseFile } from './files.js'
+import type { PlannedSearch } from './search-plan.js'
 
 export interface PlannedPrompt {
   name: string
@@ -98,6 +99,8 @@ export interface EvalPlan {
   isStudy?: true
   /** Under `promptbench ab` and `explain`: the two prompts that are compared, and the edits between them. */
   ab?: PlannedAb
+  /** Under `promptbench improve` and `shrink`. */
+  search?: PlannedSearch
 }
 
 export const DEFAULT_MARGIN = 0.05

@@ -1,4 +1,3 @@
-import type { AbRequest } from './ab-plan.js'
 import type { Call, CallResult, PlannedCall } from './call.js'
 import type { Failure } from './failure.js'
 import type { Completion } from './messages.js'
@@ -8,6 +7,7 @@ import type { EvalPlan } from './plan.js'
 import type { BaselineChoice, Decision, JournalRecord } from './records.js'
 import type { Round } from './round.js'
 import type { EvalData } from './run-data.js'
+import type { StudyRequest } from './search-plan.js'
 
 /** Set in the threads of our pool, and the key of the message in which a thread hands over its port. */
 export const POOL_MARK = '__PROMPTBENCH_POOL__'
@@ -72,7 +72,7 @@ export interface Conclusion {
 export interface HostApi {
   settings(): Settings
   /** What a command asks of the evals in place of their own run. */
-  study(): AbRequest | undefined
+  study(): StudyRequest | undefined
   declare(declared: DeclaredEval): void
   /** The files that an eval file read, for watch mode. */
   depends(file: string, paths: string[]): void

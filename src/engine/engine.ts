@@ -7,7 +7,7 @@ import type { Experiment } from './load/load-eval.js'
 import type { OldSides } from './old-sides.js'
 import type { Ports } from './ports.js'
 import { RoundRunner } from './round-runner.js'
-import type { Strategy } from './strategies/strategy.js'
+import type { AnyStrategy } from './strategies/strategy.js'
 import { FieldProbe } from './trial/field-probe.js'
 import type { FinishedTrial } from './trial/run-trial.js'
 
@@ -20,7 +20,7 @@ export type TrialListener = (id: TrialId, finished: FinishedTrial | undefined) =
  */
 export async function runEval(
   experiment: Experiment,
-  strategy: Strategy,
+  strategy: AnyStrategy,
   ports: Ports,
   listener?: TrialListener,
 ): Promise<void> {
@@ -53,9 +53,9 @@ export async function runEval(
   const { baseline } = soFar()
 
   /** Says whether it came to its end. */
-  const follow = async (next: Strategy, oldSides?: OldSides): Promise<boolean> => {
+  const follow = async (next: AnyStrategy, oldSides?: OldSides): Promise<boolean> => {
     for (;;) {
-      const { prompts, ...round } = next(soFar())
+      const { prompts, ...round } = await next(soFar())
       if (round.isExtra && round.isLast) return true
       const added = prompts?.map(({ name, source }) => experiment.prompts.add(name, source))
       const record: RoundRecord = { type: 'round', eval: plan.name, ...round, prompts: added }

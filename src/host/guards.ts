@@ -18,7 +18,7 @@ export async function findUnguarded(session: Session, broken: readonly string[])
   const { settings, pass, declared, job } = session
   const { root, options, mayPay } = settings
   const fromRoot = (path: string): string => slash(relative(root, path))
-  const isStudy = job.ab !== undefined || pass.plans.some((plan) => plan.isStudy)
+  const isStudy = job.study !== undefined || pass.plans.some((plan) => plan.isStudy)
   if (isStudy || options.dryRun || (!mayPay && !pass.run)) return { problems: [], unmeasured: [] }
 
   const baselines = await session.baselines()

@@ -5,7 +5,6 @@ import { Cache } from '../broker/cache.js'
 import { estimate } from '../broker/estimate.js'
 import { tariffOf } from '../broker/pricing.js'
 import { unpricedUnderCap } from '../broker/route.js'
-import type { AbRequest } from '../core/ab-plan.js'
 import type { Call, CallResult, PlannedCall } from '../core/call.js'
 import { Channel } from '../core/channel.js'
 import { messageOf } from '../core/errors.js'
@@ -15,6 +14,7 @@ import type { ModelSpec } from '../core/model.js'
 import type { EvalPlan } from '../core/plan.js'
 import type { Conclusion, DeclaredEval, HostApi, Preparation, Settings, WorkerApi } from '../core/protocol.js'
 import type { BaselineChoice, JournalRecord, Label } from '../core/records.js'
+import type { StudyRequest } from '../core/search-plan.js'
 import { cacheDir } from '../store/folders.js'
 import { labelsFile, readLabels } from '../store/labels.js'
 import { type Baselines, chooseBaseline, updateBaseline } from './baseline-steps.js'
@@ -60,9 +60,9 @@ export class Host implements HostApi {
   }
 
   /** A run that goes on from a stored study must plan the same prompts again. */
-  study(): AbRequest | undefined {
+  study(): StudyRequest | undefined {
     const stored = this.session.stored()?.runs.flatMap((run) => [...run.evals.values()])
-    return this.session.job.ab ?? stored?.find(({ plan }) => plan.ab)?.plan.ab
+    return this.session.job.study ?? stored?.flatMap(({ plan }) => plan.ab ?? plan.search ?? [])[0]
   }
 
   declare(declared: DeclaredEval): void {

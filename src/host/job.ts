@@ -1,7 +1,7 @@
-import type { AbRequest } from '../core/ab-plan.js'
 import { canonicalJson, hash } from '../core/hash.js'
 import type { EvalPlan } from '../core/plan.js'
 import type { RunData } from '../core/run-data.js'
+import type { StudyRequest } from '../core/search-plan.js'
 
 /** The variable in which the command hands a job to the plugin, as JSON. */
 export const JOB_VARIABLE = '__PROMPTBENCH_JOB__'
@@ -19,7 +19,9 @@ export interface Job {
   quiet?: boolean
   /** A merge buys the trials that its gates ask for. */
   confirms?: boolean
-  ab?: AbRequest
+  /** The same, but its progress is shown. */
+  isBrief?: boolean
+  study?: StudyRequest
 }
 
 /** Why today's plan cannot go on from the stored runs. `undefined` when they do not hold the eval. */

@@ -23,7 +23,7 @@ export class Preview {
     // `vitest related` and `--changed` follow imports, and prompts and datasets are read, not imported.
     const mayBeRead = files.some((file) => !/\.[cm]?[jt]sx?$/.test(file))
     // In CI, the gates of the files that are left out must be named.
-    const needsGuards = settings.isCi && settings.mayPay && !settings.options.dryRun && !job.ab
+    const needsGuards = settings.isCi && settings.mayPay && !settings.options.dryRun && !job.study
     if (mayBeRead || (needsGuards && (changed || related))) await this.collect([])
     else if (needsGuards && this.filters.length > 0)
       await this.collect(await vitest.globTestSpecifications(this.filters))

@@ -92,7 +92,8 @@ export class EvalReporter implements Reporter {
         ]
     process.off('exit', this.onExit)
     const text = [...report, ...[...pass.hints].map((hint) => ` ${plain(hint)}`)].filter(Boolean).join('\n')
-    if (text && !session.job.quiet) session.vitest.logger[isStdoutTaken(session.vitest) ? 'error' : 'log'](`${text}\n`)
+    if (text && !session.job.quiet && !session.job.isBrief)
+      session.vitest.logger[isStdoutTaken(session.vitest) ? 'error' : 'log'](`${text}\n`)
   }
 
   private async finish(run: LiveRun, found: Unguarded): Promise<string[]> {

@@ -2,14 +2,16 @@ import type { AbRequest, PlannedEdit } from '../core/ab-plan.js'
 import { addFault } from '../core/input-context.js'
 import { plannedBatches } from '../core/round.js'
 import { quoted } from '../core/values.js'
+import { foreseeCalls } from '../engine/foresee.js'
 import type { Study } from '../engine/load/load-eval.js'
 import { compileVariant } from '../engine/load/prompt-set.js'
 import type { Strategy } from '../engine/strategies/strategy.js'
 import { fromLiteral } from '../inputs/templates/literal.js'
 import { splitEdits } from './edits.js'
+import type { Inquiry } from './inquiry.js'
 
 /** Compares two of an eval's prompts. To explain their gap, it also runs A with each edit and B without it. */
-export function ablate(request: AbRequest & { eval: string }): { study: Study; strategy: Strategy } {
+export function ablate(request: AbRequest & { eval: string }): Inquiry {
   /** The source of each copy, by its name. The study finds them, and the strategy adds them. */
   const copies = new Map<string, string>()
 
@@ -52,7 +54,7 @@ export function ablate(request: AbRequest & { eval: string }): { study: Study; s
     })
     const { explain, maxEdits, origins = { a: a.file, b: b.file } } = request
     const ab = { eval: request.eval, a: a.name, b: b.name, explain, maxEdits, origins, edits, merged: split.merged }
-    return { prompts: [a, b], plan: { ab } }
+    return { prompts: [a, b], plan: () => ({ ab }) }
   }
 
   // One round for all, so that drift at the provider cannot pass for an edit's effect.
@@ -61,5 +63,5 @@ export function ablate(request: AbRequest & { eval: string }): { study: Study; s
     const all = [...plan.prompts, ...prompts.map((copy) => ({ ...copy, hash: '' }))]
     return { strategy: 'ablate', prompts, batches: plannedBatches({ ...plan, prompts: all }), isLast: true }
   }
-  return { study, strategy }
+  return { study, strategy: () => strategy, foresee: (experiment) => foreseeCalls(experiment, strategy) }
 }

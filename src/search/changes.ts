@@ -50,7 +50,8 @@ function bySentence(line: Change): Piece[] {
   return [...compare(sentencesOf(line.a), sentencesOf(line.b)), LINE_END]
 }
 
-function cut(text: string, after: RegExp): string[] {
+/** Splits after each match that is outside a tag. */
+export function cut(text: string, after: RegExp): string[] {
   const masked = withoutTags(text)
   const ends = [...masked.matchAll(after)].map((match) => match.index + match[0].length)
   return [0, ...ends].map((start, index) => text.slice(start, ends[index])).filter(Boolean)

@@ -1,8 +1,9 @@
 import { readAbInputs } from '../ab/inputs.js'
-import { AB_FLAGS, AB_OPTIONS, maxEditsOf, optionsOf, runAb } from '../ab/run-ab.js'
+import { AB_FLAGS, maxEditsOf, runAb } from '../ab/run-ab.js'
 import { writeWorkspace } from '../ab/workspace.js'
 import { type Command, PROJECT_FLAGS } from '../command.js'
 import { rootOf } from '../project.js'
+import { optionsOf, STUDY_OPTIONS } from '../study.js'
 
 export const command: Command = {
   usage: 'ab <A> <B> <fixtures> <rubric>',
@@ -12,7 +13,7 @@ export const command: Command = {
     ...AB_FLAGS,
     root: PROJECT_FLAGS.root,
   },
-  options: AB_OPTIONS,
+  options: STUDY_OPTIONS,
   async run(invocation) {
     const root = rootOf(invocation)
     const overrides = optionsOf(invocation)

@@ -50,7 +50,7 @@ export type Study = (
   prompts: EvalPrompt[],
   cases: Case[],
   context: InputContext,
-) => { prompts: EvalPrompt[]; plan?: Partial<EvalPlan> }
+) => { prompts: EvalPrompt[]; plan?: (usual: EvalPlan) => Partial<EvalPlan> }
 
 export type Loading = Pick<InputContext, 'read' | 'warnings'> & { matched?: string[] } & (
     | { state: 'ready'; experiment: Experiment }
@@ -114,10 +114,8 @@ export async function loadEval(
   const { matched, ...filtered } = applyFilters(options, allPrompts, allCases)
   const hasCode = hasHandlers(config) || allPrompts.some(({ run }) => run)
   const runsCode = hasCode || specs.some(({ cacheable }) => !cacheable)
-  const whole: EvalPlan = {
-    ...makePlan({ ...filtered, name, config, declared, models: models.own, runsCode }, settings, context),
-    ...(study && { ...studied?.plan, isStudy: true }),
-  }
+  const usual = makePlan({ ...filtered, name, config, declared, models: models.own, runsCode }, settings, context)
+  const whole: EvalPlan = study ? { ...usual, ...studied?.plan?.(usual), isStudy: true } : usual
   const planned = allPrompts.length * allCases.length * sumOf(whole.models, ({ trials }) => trials)
   if (planned > MAX_PLANNED_TRIALS) {
     faults.push(

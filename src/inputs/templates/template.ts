@@ -6,7 +6,7 @@ import type { Case } from '../../core/case.js'
 import { addFault, addFolded, addWarning, type InputContext } from '../../core/input-context.js'
 import { Expansion } from './includes.js'
 import { explain, isOverLimit, parseTemplate, type ParsedTemplate } from './liquid.js'
-import type { PromptPart, TemplateSource } from './template-source.js'
+import type { Origin, PromptPart, TemplateSource } from './template-source.js'
 import { isRecord, nearMiss, quoted } from '../../core/values.js'
 import { IMPORT_IT } from '../cases/other-tools.js'
 import { printedVariables, withConversations } from './conversations.js'
@@ -19,6 +19,8 @@ export interface Prompt extends PlannedPrompt {
   variables: string[]
   /** The stems of the partials that it includes, at any depth. */
   partials: string[]
+  /** The template as it is written, unless it is a list of messages. */
+  origin?: Origin
   /** Gives `undefined` after adding a fault. */
   render(testCase: Case): Message[] | undefined
 }
@@ -57,6 +59,7 @@ export function compilePrompt(name: string, file: string, parts: PromptPart[], c
     source: source.text,
     variables: template.variables,
     partials: [...expansion.partials],
+    origin: parts.length === 1 && !parts[0]!.role ? parts[0]!.origin : undefined,
     render: renderer({ name, file }, template, source, ctx),
   }
 }

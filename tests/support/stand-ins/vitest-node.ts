@@ -24,7 +24,7 @@ export async function startVitest(_mode, filters: string[], { root = '.', shard,
   }
   const { summary, faults, code } = await runPass(session, files)
   process.exitCode = code
-  if (!session.job.quiet) print(session, summary, faults)
+  if (!session.job.quiet && !session.job.isBrief) print(session, summary, faults)
   return { [Symbol.for('vitest-promptbench.session')]: session }
 }
 

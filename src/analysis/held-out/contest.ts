@@ -1,0 +1,48 @@
+import type { EvalData } from '../../core/run-data.js'
+import { type Gap, gapOf } from '../../stats/gap.js'
+import { mean } from '../../stats/moments.js'
+import { type CellScores, type Narrowing, scoreCell, scoreMatrix } from '../cells/scores.js'
+
+/** A prompt's cells, one for each model. */
+export type Side = CellScores[]
+
+/** Two prompts on the cases that both have scores for. */
+export interface Contest {
+  before: number
+  after: number
+  gap: Gap
+  /** The required criteria that `after` fails more often. */
+  broken: string[]
+}
+
+export function sideOf(data: EvalData, prompt: string): Side {
+  return data.plan.models.flatMap(({ name }) => scoreCell(data, prompt, name) ?? [])
+}
+
+/** Each case's mean score over its trials, and then over the models, by its id. */
+export function caseScores(side: Side, narrowing?: Narrowing): Map<string, number> {
+  const matrices = side.map((cell) => scoreMatrix(cell, narrowing))
+  const scores = new Map<string, number>()
+  for (const [row, { case: testCase }] of (side[0]?.cases ?? []).entries()) {
+    const byModel = matrices.map((matrix) => matrix[row]!.filter((score) => score !== null))
+    if (byModel.every(({ length }) => length > 0)) scores.set(testCase.id, mean(byModel.map(mean)))
+  }
+  return scores
+}
+
+/** A trial of `after` that erred counts as 0, so that a variant cannot gain by breaking on the hard cases. */
+export function contest(before: Side, after: Side, ids: readonly string[], strict = false): Contest | undefined {
+  const paired = (old: Narrowing, varied: Narrowing): [number[], number[]] => {
+    const [a, b] = [caseScores(before, old), caseScores(after, varied)]
+    const shared = ids.filter((id) => a.has(id) && b.has(id))
+    return [shared.map((id) => a.get(id)!), shared.map((id) => b.get(id)!)]
+  }
+  const [a, b] = paired({}, { errorsAs: 0 })
+  if (a.length < 2) return undefined
+  const broken = before[0]!.criteria.filter(({ name, required }) => {
+    const [was, is] = required ? paired({ criteria: [name] }, { criteria: [name] }) : [[], []]
+    return was.length > 0 && mean(is) < mean(was) - 1e-9
+  })
+  const differences = b.map((score, index) => score - a[index]!)
+  return { before: mean(a), after: mean(b), gap: gapOf(differences, strict), broken: broken.map(({ name }) => name) }
+}

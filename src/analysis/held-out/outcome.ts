@@ -1,0 +1,125 @@
+import { hash } from '../../core/hash.js'
+import { marginOf } from '../../core/plan.js'
+import type { ReplyFacts } from '../../core/records.js'
+import type { EvalData } from '../../core/run-data.js'
+import { type Found, HALVED_FROM, type PlannedSearch } from '../../core/search-plan.js'
+import { FEWEST_CASES, type Gap, gapInterval } from '../../stats/gap.js'
+import { mean } from '../../stats/moments.js'
+import { casesToSettle } from '../../stats/settle.js'
+import { countTrials, exceedsErrorRate } from '../cells/completeness.js'
+import { measureMatrix } from '../cells/scores.js'
+import { listed } from '../wording.js'
+import { caseScores, contest, type Side, sideOf } from './contest.js'
+import type { Change, SearchSummary } from './summary.js'
+import { notesOf, type Ruling, verdictOf } from './wording.js'
+
+/** Decides a search by its final test. What the search's own cases say is never reported, since it flatters the winner. */
+export function summarizeSearch(data: EvalData): SearchSummary | undefined {
+  const { search } = data.plan
+  if (!search) return undefined
+  const found = data.rounds.at(-1)?.found
+  const before = sideOf(data, search.prompt)
+  const after = found?.variant && sideOf(data, found.variant.prompt)
+  const ruling = rule(data, search, found, before, after)
+  const ids = new Set(ruling.heldOut ? search.heldOut : search.searchCases)
+  const change = (measure: (reply: ReplyFacts) => number | null): Change | null => {
+    const [was, is] = [before, after ?? before].map((side) => meanOf(side, ids, measure))
+    return was == null || is == null ? null : { before: was, after: is }
+  }
+  const tokens = change(({ usage }) => usage?.inputTokens ?? null) ?? found?.tokens ?? { before: 0, after: 0 }
+  const facts = {
+    command: search.command,
+    prompt: search.prompt,
+    outcome: ruling.outcome,
+    original: search.text,
+    variant: found?.variant?.text ?? null,
+    heldOut: ruling.heldOut ?? null,
+    tokens: { before: Math.round(tokens.before), after: Math.round(tokens.after) },
+    costPer1000Usd: change(({ costUsd }) => (costUsd === null ? null : 1000 * costUsd)),
+    examples: found?.variant?.examples ?? [],
+    cut: found?.variant?.cut ?? [],
+  }
+  const isPartial = before.some(({ partial }) => partial)
+  return {
+    ...facts,
+    verdict: verdictOf(data.plan, ruling),
+    notes: [...notesOf(data.plan, facts, isPartial), ...(found?.notes ?? [])],
+  }
+}
+
+function rule(
+  data: EvalData,
+  search: PlannedSearch,
+  found: Found | undefined,
+  before: Side,
+  after: Side | undefined,
+): Ruling {
+  const { plan } = data
+  const counts = [...before, ...(after ?? [])].map(countTrials)
+  if (!found || counts.some(({ notRun }) => notRun > 0)) return { outcome: 'unfinished', why: 'the run stopped' }
+  if (counts.some(({ errors, planned }) => exceedsErrorRate(errors, planned, plan)))
+    return { outcome: 'unfinished', why: `trials erred (${firstError([...before, ...(after ?? [])])})` }
+  if (!after) return { outcome: 'none' }
+  const isShrink = search.command === 'shrink'
+  const result = contest(before, after, search.heldOut, isShrink)
+  if (!result || result.gap.cases < FEWEST_CASES) return { outcome: 'unproven' }
+
+  const { gap, broken } = result
+  const difference = gapInterval(gap)
+  const bar = isShrink ? -marginOf(plan) : 0
+  const unscored = plan.criteria.filter(({ name, required, skippedCases }) => {
+    const scores = caseScores(after, { criteria: [name] })
+    const skipped = new Set(skippedCases)
+    const due = required ? search.heldOut.filter((id) => !skipped.has(id)) : undefined
+    return due && (due.length === 0 || due.some((id) => !scores.has(id)))
+  })
+  const harmed = plan.models.filter((_, index) => {
+    const own = plan.models.length > 1 && contest([before[index]!], [after[index]!], search.heldOut)
+    return own && gapInterval(own.gap).high < bar
+  })
+  const named = (names: string[]): string => listed(names.map((name) => `"${name}"`))
+  const why = [
+    broken.length > 0 && `it fails the required ${named(broken)} more often`,
+    unscored.length > 0 &&
+      `the required ${named(unscored.map(({ name }) => name))} could not be checked on those cases`,
+    harmed.length > 0 && `it is worse on ${listed(harmed.map(({ name }) => name))}`,
+  ].find((text) => text !== false)
+  const clears = isShrink ? difference.low >= bar : difference.low > bar
+  const fingerprint = hash([search.text, found.variant?.text, result])
+  const earlier = new Set(search.earlier.filter((one) => one.eval === plan.name).map(({ test }) => test))
+  return {
+    outcome: clears && !why ? 'proven' : 'unproven',
+    why,
+    heldOut: {
+      cases: gap.cases,
+      trials: search.testTrials,
+      before: result.before,
+      after: result.after,
+      difference,
+      casesToSettle:
+        clears || why || difference.high < bar ? null : casesInAll({ ...gap, mean: gap.mean - bar }, plan.cases.length),
+      attempt: earlier.add(fingerprint).size,
+      fingerprint,
+    },
+  }
+}
+
+/** The search takes its share of any new cases too. */
+function casesInAll(gap: Gap, has: number): number {
+  const heldOut = casesToSettle(gap)
+  const small = Math.ceil(1.5 * heldOut)
+  return small < HALVED_FROM && has < HALVED_FROM ? small : Math.max(HALVED_FROM, 2 * heldOut)
+}
+
+function meanOf(side: Side, ids: Set<string>, measure: (reply: ReplyFacts) => number | null): number | null {
+  const values = side.flatMap((cell) => measureMatrix(cell, measure, { cases: ({ id }) => ids.has(id) }).flat())
+  const known = values.filter((value) => value !== null)
+  return known.length > 0 ? mean(known) : null
+}
+
+function firstError(cells: Side): string {
+  const trial = cells
+    .flatMap(({ cases }) => cases.flatMap(({ trials }) => trials))
+    .find(({ state }) => state === 'error')!
+  return (trial.error ?? trial.criteria.find((one) => one?.state === 'error')?.reason ?? '').replace(/\.$/, '')
+}

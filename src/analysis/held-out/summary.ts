@@ -1,0 +1,42 @@
+import type { Interval } from '../../stats/matrix.js'
+
+/** What `improve` or `shrink` came to. Its scores are from the held-out cases alone. */
+export interface SearchSummary {
+  command: 'improve' | 'shrink'
+  prompt: string
+  /** `none`: no variant was worth testing. `unfinished`: the run stopped, or too many trials erred. */
+  outcome: 'proven' | 'unproven' | 'none' | 'unfinished'
+  verdict: string
+  /** The price, and what to know before taking the variant. */
+  notes: string[]
+  /** Templates as they are written, with their include tags. */
+  original: string
+  variant: string | null
+  /** `null` without a final test. */
+  heldOut: HeldOut | null
+  /** Input tokens a reply. */
+  tokens: Change
+  costPer1000Usd: Change | null
+  /** Ids of the cases that the variant shows. */
+  examples: string[]
+  /** The lines that it lacks. */
+  cut: string[]
+}
+
+export interface HeldOut extends Change {
+  cases: number
+  trials: number
+  /** After less before, at 95%. Under `shrink` it is the strict interval. */
+  difference: Interval
+  /** The eval's cases in all that would settle an open result. */
+  casesToSettle: number | null
+  /** Counts the different final tests of this eval in the stored runs, this one included. */
+  attempt: number
+  /** Equal for a run that repeats this test from the cache. */
+  fingerprint: string
+}
+
+export interface Change {
+  before: number
+  after: number
+}

@@ -1,0 +1,79 @@
+import { type EvalPlan, marginOf } from '../../core/plan.js'
+import { FEWEST_TO_PROVE } from '../../core/search-plan.js'
+import { counted, formatCost, formatCount, formatShort, formatSigned, listed, sentences } from '../wording.js'
+import type { HeldOut, SearchSummary } from './summary.js'
+
+export interface Ruling {
+  outcome: SearchSummary['outcome']
+  heldOut?: HeldOut
+  /** What stands in the way, whatever the scores are. */
+  why?: string
+}
+
+export function verdictOf(plan: EvalPlan, { outcome, heldOut, why }: Ruling): string {
+  const { command, searchCases, heldOut: tested } = plan.search!
+  const isShrink = command === 'shrink'
+  if (outcome === 'unfinished') return `Unfinished, since ${why}. \`promptbench resume\` goes on from here.`
+  if (outcome === 'none')
+    return isShrink
+      ? 'No cut was worth testing. Keep the prompt as it is.'
+      : 'No variant was worth testing. Keep the prompt as it is.'
+  if (!heldOut) {
+    const need =
+      plan.cases.length < FEWEST_TO_PROVE
+        ? `A test on unseen cases takes at least ${FEWEST_TO_PROVE} in all, and the eval has ${plan.cases.length}.`
+        : 'Too few unseen cases have a score. Add cases whose inputs differ.'
+    return `Not proven: this is only a suggestion, from the cases that the search used. ${need}`
+  }
+  const { cases, before, after, difference, casesToSettle } = heldOut
+  const signed = (value: number): string => formatSigned(value, formatShort)
+  const margin = marginOf(plan)
+  const scores = `on ${counted(cases, 'case')} that the search never saw: ${formatShort(before)} → ${formatShort(after)} (${signed(difference.low)} to ${signed(difference.high)})`
+  if (outcome === 'proven') return isShrink ? `Shorter, and no worse within ${margin}, ${scores}.` : `Better ${scores}.`
+  if (why) return `Not proven ${scores}, and ${why}. Keep the prompt as it is.`
+  if (casesToSettle === null) return `Not proven, and in fact worse ${scores}. Keep the prompt as it is.`
+  const isLimited = 2 * tested.length < searchCases.length
+  return sentences(
+    `Not proven ${scores}.`,
+    isShrink && `The cut could cost more than the margin of ${margin}.`,
+    `About ${counted(casesToSettle, 'case')} in all would settle it${isLimited || casesToSettle <= plan.cases.length ? ', with a higher --max-requests' : ''}.`,
+  )
+}
+
+export function notesOf(
+  plan: EvalPlan,
+  search: Omit<SearchSummary, 'verdict' | 'notes'>,
+  isPartial: boolean,
+): string[] {
+  const { variant, heldOut, examples, cut } = search
+  const simulated = plan.models.filter((model) => model.simulated).map(({ name }) => name)
+  const notes = [
+    variant !== null && priceOf(search),
+    examples.length > 0 &&
+      `The variant shows ${counted(examples.length, 'case')} as examples: ${listed(examples, Infinity)}. They flatter its score in later runs, so take them out of the eval if you keep it.`,
+    cut.length > 0 &&
+      'The cases may simply not exercise what was cut. Read it, and protect what must stay with --keep <pattern>.',
+    heldOut &&
+      heldOut.attempt > 1 &&
+      `This is attempt ${heldOut.attempt} on this eval's held-out cases. Each is another chance of a lucky result, so the claim is weaker. New cases restore it.`,
+    isPartial && 'Criteria that wait for a label, or whose judge is off, are in none of these scores.',
+    plan.filter !== null && `The cases were filtered (${plan.filter}), so the result holds for those alone.`,
+    simulated.length > 0 && `Simulated: ${listed(simulated)}. The result says nothing of a real model.`,
+  ]
+  return notes.filter((note) => typeof note === 'string')
+}
+
+function priceOf({
+  command,
+  tokens,
+  costPer1000Usd: cost,
+}: Pick<SearchSummary, 'command' | 'tokens' | 'costPer1000Usd'>): string {
+  const size = `Input tokens a reply: ${formatCount(tokens.before)} → ${formatCount(tokens.after)}.`
+  const change = cost && `${formatCost(cost.before)} → ${formatCost(cost.after)}`
+  if (command === 'improve') return sentences(size, change && `Cost per 1,000 replies: ${change}.`)
+  if (!cost)
+    return `${size} The cut saves ${formatCount(1000 * (tokens.before - tokens.after))} tokens per 1,000 replies.`
+  return cost.after < cost.before
+    ? `${size} The cut saves ${formatCost(cost.before - cost.after)} per 1,000 replies (${change}).`
+    : `${size} The cut saves no money: 1,000 replies cost ${change}.`
+}

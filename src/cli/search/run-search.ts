@@ -1,0 +1,103 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { SEARCH_FILE, VARIANT_FILE } from '../../../reporters/files/search-outputs.js'
+import { MARKS, Page } from '../../../reporters/terminal/page.js'
+import { printSearch } from '../../../reporters/terminal/search.js'
+import { terminalStyle } from '../../../reporters/terminal/style.js'
+import { describeSpending } from '../../../reporters/view/format.js'
+import { markedUp, wordDiff } from '../../../reporters/view/word-diff.js'
+import type { SearchSummary } from '../../analysis/held-out/summary.js'
+import { counted } from '../../analysis/wording.js'
+import { UserError } from '../../core/errors.js'
+import { readOption } from '../../core/options.js'
+import { DEFAULT_REQUESTS, type PlannedSearch, type SearchRequest } from '../../core/search-plan.js'
+import { findJson } from '../../graders/json.js'
+import { runIds, runsDir } from '../../store/folders.js'
+import { type Flag, type Invocation, JSON_FLAG, PROJECT_FLAGS } from '../command.js'
+import { printResult, shown, warn } from '../output.js'
+import { rootOf } from '../project.js'
+import { runVitest } from '../run-vitest.js'
+import { printCost, studiedEval } from '../study.js'
+import { writePrompt } from './write-prompt.js'
+
+export function searchFlags(command: SearchRequest['command']): Record<string, Flag> {
+  return {
+    write: { help: "Change the prompt's file, if the result is proven" },
+    'max-requests': { placeholder: 'n', help: `For the search and its test. Defaults to ${DEFAULT_REQUESTS[command]}` },
+    ...JSON_FLAG,
+    ...PROJECT_FLAGS,
+  }
+}
+
+/** Prints the cost, searches, prints the result and gives the exit code. */
+export async function runSearch(
+  invocation: Invocation,
+  own: Pick<SearchRequest, 'command' | 'proposer' | 'keep'>,
+): Promise<number> {
+  const { args, flags } = invocation
+  const root = rootOf(invocation)
+  const { name, run } = studiedEval(invocation)
+  const limit = String(flags['max-requests'] ?? DEFAULT_REQUESTS[own.command])
+  const maxRequests = readOption('trials', limit, '--max-requests') as number
+  const study = { ...own, eval: name, prompt: args[1] ?? '', maxRequests, earlier: earlierTests(root) }
+  const planned = (await printCost(invocation, study, run, 'Planned cost, at the limit')).search!
+  console[flags.json ? 'error' : 'log'](describePlan(planned, flags.write === true))
+  if (run.overrides.dryRun) return 0
+
+  const { pass } = await runVitest({
+    ...run,
+    job: { kind: 'run', runs: [], quiet: flags.json === true, isBrief: true, study },
+    overrides: { ...run.overrides, dryRun: false },
+    vitest: { ...run.vitest, reporters: [{}] },
+  })
+  const { summary } = pass
+  const search = summary?.evals.find((one) => one.search)?.search
+  if (!pass.run || !summary || !search) throw new UserError(pass.problems?.join('\n') || 'The search did not run.')
+  warn([...summary.problems, ...(summary.stopped === null ? [] : [summary.stopped])])
+  if (search.outcome === 'unfinished') throw new UserError(search.verdict)
+
+  const { outcome, verdict, original, variant, ...rest } = search
+  const file = variant === null ? null : shown(join(pass.run.dir, VARIANT_FILE))
+  const saved = flags.write && variant !== null ? writePrompt(root, pass.plans[0]!.search!, search) : undefined
+  const diff = variant === null ? '' : wordDiff(original, variant).map(markedUp).join('')
+  const runDir = shown(pass.run.dir)
+  printResult(invocation, { outcome, verdict, diff, ...rest, file, written: saved?.file ?? null }, () => {
+    const page = new Page(terminalStyle())
+    printSearch(page, search)
+    if (saved) page.item(saved.file ? MARKS.passed : MARKS.warning, saved.message)
+    else if (outcome === 'proven' && 'file' in planned.home)
+      page.item(MARKS.choice, `Run it again with --write to change ${planned.home.file}. Cached replies cost nothing.`)
+    page.heading({ text: describeSpending(summary), tone: 'dim' })
+    page.line({ text: file ? 'Variant ' : 'Run ', tone: 'dim' }, { text: file ?? runDir })
+    return page.toString()
+  })
+  if (saved && flags.json) warn([saved.message])
+  return 0
+}
+
+function describePlan({ command, searchCases, heldOut, testTrials, home }: PlannedSearch, isWriting: boolean): string {
+  const page = new Page(terminalStyle())
+  const test =
+    heldOut.length > 0
+      ? `${counted(heldOut.length, 'other')} are held out for one final test, of ${counted(testTrials, 'trial')} a case.`
+      : 'None is left for a final test, so the result will only be a suggestion.'
+  page.item(MARKS.note, `The search gets ${counted(searchCases.length, 'case')}. ${test}`)
+  const size =
+    command === 'improve' ? ' Examples make a request longer than is counted here; --max-cost is a firm cap.' : ''
+  page.item(MARKS.note, `Most searches end before --max-requests.${size}`)
+  if (isWriting && 'whyNone' in home)
+    page.item(MARKS.warning, `--write cannot change this prompt, since ${home.whyNone}.`)
+  return page.toString()
+}
+
+/** A file that is damaged counts for nothing, since `promptbench report` makes it again. */
+function earlierTests(root: string): SearchRequest['earlier'] {
+  const dir = runsDir(root)
+  return runIds(dir).flatMap((id) => {
+    const path = join(dir, id, SEARCH_FILE)
+    const stored = (existsSync(path) ? findJson(readFileSync(path, 'utf8'))?.value : undefined) as
+      | (SearchSummary & { eval: string })
+      | undefined
+    return stored?.heldOut ? { eval: stored.eval, test: stored.heldOut.fingerprint } : []
+  })
+}

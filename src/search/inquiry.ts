@@ -1,0 +1,26 @@
+import type { PlannedCall } from '../core/call.js'
+import type { Round } from '../core/round.js'
+import type { StudyRequest } from '../core/search-plan.js'
+import type { TrialListener } from '../engine/engine.js'
+import type { Experiment, Study } from '../engine/load/load-eval.js'
+import type { BoundModel } from '../engine/models/models.js'
+import type { Ports } from '../engine/ports.js'
+import type { AnyStrategy } from '../engine/strategies/strategy.js'
+
+/** What a command does with an eval in place of its own run. */
+export interface Inquiry {
+  study: Study
+  /** The models that it asks besides the eval's own. Throws what is wrong with any. */
+  bind?(experiment: Experiment): Promise<BoundModel[]>
+  /** `stored` are the rounds of a run that is graded again. */
+  strategy(experiment: Experiment, ports: Ports, stored?: readonly Round[]): AnyStrategy
+  hear?: TrialListener
+  /** The calls that a dry run counts. */
+  foresee(experiment: Experiment): Map<BoundModel, PlannedCall[]>
+}
+
+export async function inquiryFor(request: StudyRequest & { eval: string }): Promise<Inquiry> {
+  return 'command' in request
+    ? new (await import('./search.js')).Search(request)
+    : (await import('./ablate.js')).ablate(request)
+}

@@ -1,0 +1,106 @@
+import { caseScores, type Contest, contest, type Side, sideOf } from '../analysis/held-out/contest.js'
+import type { Case } from '../core/case.js'
+import { groupBy, sumOf } from '../core/collections.js'
+import type { Batch, Round } from '../core/round.js'
+import type { EvalData } from '../core/run-data.js'
+import type { Found, PlannedSearch } from '../core/search-plan.js'
+import type { Original, Variant } from './variants/original.js'
+
+/** A part of a search. It yields each round that it needs, and goes on when that round's scores are in. */
+export type Steps<Result = void> = AsyncGenerator<Round, Result, void>
+
+/** What a search hands to the final test. */
+export interface Finalist extends Pick<NonNullable<Found['variant']>, 'examples' | 'cut'> {
+  variant: Variant
+}
+
+/** All that a search may see and buy. It is given the search's cases alone, so it cannot ask for a held-out one. */
+export class Lab {
+  /** For the user, beside the result. */
+  readonly notes: Set<string> = new Set()
+  /** Trials on each model that the search may still ask for. */
+  left: number
+  private readonly names = new Map<string, string>()
+  /** How many trials each prompt has on each case. */
+  private readonly bought = new Map<string, Map<string, number>>()
+  private readonly sides = new Map<string, Side>()
+
+  /** `data` is the engine's own, which grows as rounds end. */
+  constructor(
+    readonly data: EvalData,
+    readonly plan: PlannedSearch,
+    readonly original: Original,
+    readonly cases: readonly Case[],
+  ) {
+    this.left = Math.floor(plan.maxRequests / data.plan.models.length) - 2 * plan.heldOut.length * plan.testTrials
+    this.names.set(original.variant.source, plan.prompt)
+  }
+
+  get ids(): string[] {
+    return this.plan.searchCases
+  }
+
+  /** The most trials that a case may have. */
+  get trials(): number {
+    return Math.min(...this.data.plan.models.map(({ trials }) => trials))
+  }
+
+  /** What `measure` would take of `left`. */
+  price(variants: readonly Variant[], ids: readonly string[], trials = 1): number {
+    return sumOf([...new Set(variants.map(({ source }) => source))], (source) =>
+      sumOf(ids, (id) => Math.max(0, trials - (this.bought.get(source)?.get(id) ?? 0))),
+    )
+  }
+
+  /** Brings each variant up to so many trials on these cases, in one round. Buys nothing if that is over the limit. */
+  async *measure(variants: readonly Variant[], ids: readonly string[], trials = 1): Steps<boolean> {
+    const price = this.price(variants, ids, trials)
+    if (price > this.left) return false
+    if (price === 0) return true
+    this.left -= price
+    const prompts: Round['prompts'] = []
+    const batches = variants.flatMap(({ source }): Batch[] => {
+      if (!this.names.has(source)) {
+        prompts.push({ name: `${this.plan.prompt} variant ${this.names.size}`, source })
+        this.names.set(source, prompts.at(-1)!.name)
+      }
+      const has = this.bought.get(source) ?? new Map<string, number>()
+      const lacking = groupBy(ids, (id) => has.get(id) ?? 0)
+      for (const id of ids) has.set(id, Math.max(trials, has.get(id) ?? 0))
+      this.bought.set(source, has)
+      this.sides.delete(source)
+      return [...lacking].flatMap(([from, cases]) => (from < trials ? this.batches(source, cases, [from, trials]) : []))
+    })
+    yield { strategy: this.plan.command, prompts, batches, isLast: false }
+    return true
+  }
+
+  /** The same trials on every model. */
+  batches(source: string, cases: string[], trials: Batch['trials']): Batch[] {
+    const prompt = this.nameOf({ source })
+    return this.data.plan.models.map(({ name }) => ({ prompt, model: name, cases, trials }))
+  }
+
+  /** Only for a variant that has been measured. */
+  nameOf({ source }: Pick<Variant, 'source'>): string {
+    return this.names.get(source) ?? ''
+  }
+
+  sideOf(variant: Variant): Side {
+    const side = this.sides.get(variant.source) ?? sideOf(this.data, this.nameOf(variant))
+    this.sides.set(variant.source, side)
+    return side
+  }
+
+  scoresOf(variant: Variant): Map<string, number> {
+    return caseScores(this.sideOf(variant))
+  }
+
+  compare(before: Variant, after: Variant, ids: readonly string[], strict = false): Contest | undefined {
+    return contest(this.sideOf(before), this.sideOf(after), ids, strict)
+  }
+
+  noteLimit(): void {
+    this.notes.add('The search ended at its limit of requests. A higher --max-requests may find more.')
+  }
+}

@@ -1,0 +1,157 @@
+import type { PlannedCall } from '../core/call.js'
+import type { Case } from '../core/case.js'
+import { UserError } from '../core/errors.js'
+import { hash } from '../core/hash.js'
+import type { Completion, ModelRequest } from '../core/messages.js'
+import type { Round } from '../core/round.js'
+import { type EvalData, trialKey } from '../core/run-data.js'
+import type { SearchRequest } from '../core/search-plan.js'
+import type { TrialListener } from '../engine/engine.js'
+import type { Experiment, Study } from '../engine/load/load-eval.js'
+import type { BoundModel } from '../engine/models/models.js'
+import type { Ports } from '../engine/ports.js'
+import type { AnyStrategy, Strategy } from '../engine/strategies/strategy.js'
+import { NotRun, TrialCalls } from '../engine/trial/calls.js'
+import type { Replies } from './examples.js'
+import { improve, MOST_GENERATIONS } from './improve.js'
+import type { Inquiry } from './inquiry.js'
+import { Lab, type Steps } from './lab.js'
+import { pickPrompt, planSearch } from './plan-search.js'
+import { Proposer } from './proposer.js'
+import { shrink } from './shrink.js'
+import { Original } from './variants/original.js'
+
+type Ask = (request: ModelRequest, attempt: number) => Promise<Pick<Completion, 'text' | 'outcome'>>
+
+/** Characters of a request to the proposer, less the template. */
+const USUAL_BRIEF = 8000
+
+/** `improve` or `shrink`, on one eval: its study, and then its strategy. */
+export class Search implements Inquiry {
+  private readonly replies = new Map<string, string>()
+  private subject!: { original: Original; cases: Case[] }
+  private proposer: BoundModel | undefined
+
+  constructor(private readonly request: SearchRequest) {}
+
+  readonly study: Study = (own, all, context) => {
+    const prompt = pickPrompt(this.request, own, context)
+    if (!prompt) return { prompts: own }
+    return {
+      prompts: [prompt],
+      plan: (plan) => {
+        const byId = new Map(all.map((testCase) => [testCase.id, testCase]))
+        const search = planSearch(
+          this.request,
+          { prompt, own, plan, cases: plan.cases.map(({ id }) => byId.get(id)!) },
+          context,
+        )
+        const cases = search.searchCases.map((id) => byId.get(id)!)
+        this.subject = { original: new Original(prompt, cases, context), cases }
+        return { search }
+      },
+    }
+  }
+
+  /** The journal has the replies' texts, but a strategy is shown only scores. */
+  readonly hear: TrialListener = (id, finished) => {
+    if (finished?.reply && this.request.command === 'improve') this.replies.set(trialKey(id), finished.reply.text)
+  }
+
+  /** The proposer may be one of the eval's own models. */
+  async bind({ models }: Experiment): Promise<BoundModel[]> {
+    const recorded = models.own.find(({ spec }) => spec.kind === 'recorded')
+    if (recorded)
+      throw new UserError(
+        `${recorded.spec.name} is a recording, so it cannot answer a new prompt. Name a model with --models.`,
+      )
+    const { proposer } = this.request
+    if (proposer !== undefined)
+      this.proposer = models.own.find(({ spec }) => spec.name === proposer) ?? (await models.bindLate(proposer))
+    return this.proposer ? [this.proposer] : []
+  }
+
+  /** Stored rounds are asked for as they were, since no other reply was bought. */
+  strategy({ plan, prompts }: Experiment, ports: Ports, stored?: readonly Round[]): AnyStrategy {
+    const { command } = this.request
+    if (stored) {
+      return ({ rounds }) => {
+        const { prompts: added, batches = [], found, isLast = true } = stored[rounds.length] ?? {}
+        return { strategy: command, prompts: added, batches, found, isLast }
+      }
+    }
+    const { proposer } = this
+    const ask: Ask | undefined =
+      proposer &&
+      (async (request, attempt) => {
+        const [testCase] = this.subject.cases
+        // The call belongs to no trial, so it has no case of its own.
+        const id = {
+          eval: plan.name,
+          prompt: this.request.prompt,
+          model: plan.models[0]!.name,
+          case: '',
+          trial: attempt,
+        }
+        const calls = new TrialCalls(ports, id, testCase!, prompts.render(id.prompt, testCase!), plan.seed)
+        return (await calls.askJudge(proposer, request, attempt)).answer
+      })
+    return searchStrategy(this.subject, this.replies, ask)
+  }
+
+  /** The limit of requests, each as long as the original's. Which of them are cached shows only as the search goes. */
+  foresee({ models }: Experiment): Map<BoundModel, PlannedCall[]> {
+    const { original } = this.subject
+    const asks = this.proposer ? MOST_GENERATIONS : 0
+    const calls = (length: number, characters: number): PlannedCall[] =>
+      Array.from({ length }, (_, index) => ({ key: hash([index, characters]), characters }))
+    const each = calls(Math.floor((this.request.maxRequests - asks) / models.own.length), 4 * original.variant.tokens)
+    const foreseen = new Map(models.own.map((model) => [model, each]))
+    if (this.proposer)
+      foreseen.set(this.proposer, [
+        ...(foreseen.get(this.proposer) ?? []),
+        ...calls(asks, USUAL_BRIEF + original.text.length),
+      ])
+    return foreseen
+  }
+}
+
+/** The rounds follow from the scores, the seed and the proposer's stored answers, so a resumed run retraces them. */
+export function searchStrategy(
+  { original, cases }: { original: Original; cases: Case[] },
+  replies: Replies,
+  ask?: Ask,
+): Strategy<Promise<Round>> {
+  let steps: Steps<Round> | undefined
+  return async (soFar: EvalData) => {
+    if (!steps) {
+      const lab = new Lab(soFar, soFar.plan.search!, original, cases)
+      steps = searchAndTest(lab, replies, ask && new Proposer(lab, replies, ask))
+    }
+    try {
+      return (await steps.next()).value
+    } catch (error) {
+      if (!(error instanceof NotRun)) throw error
+      return { strategy: soFar.plan.search!.command, batches: [], isLast: true }
+    }
+  }
+}
+
+/** Gives the last round: one variant, once, beside the original, on the held-out cases. */
+async function* searchAndTest(lab: Lab, replies: Replies, proposer: Proposer | undefined): Steps<Round> {
+  const { command, heldOut, testTrials } = lab.plan
+  const finalist = yield* command === 'improve' ? improve(lab, replies, proposer) : shrink(lab)
+  const before = lab.original.variant
+  const { variant: after = before, examples = [], cut = [] } = finalist ?? {}
+  const tested = finalist && heldOut.length > 0 ? [before, after] : []
+  return {
+    strategy: command,
+    batches: tested.flatMap(({ source }) => lab.batches(source, heldOut, [0, testTrials])),
+    found: {
+      variant: finalist && { prompt: lab.nameOf(after), text: after.text, examples, cut },
+      tokens: { before: before.tokens, after: after.tokens },
+      notes: [...lab.notes, ...(proposer?.notes() ?? [])],
+    },
+    isLast: true,
+  }
+}

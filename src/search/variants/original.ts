@@ -1,0 +1,66 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Case } from '../../core/case.js'
+import { sumOf } from '../../core/collections.js'
+import type { InputContext } from '../../core/input-context.js'
+import { isConversation, parsedIfJson } from '../../inputs/formats/messages.js'
+import { compilePrompt, type Prompt } from '../../inputs/templates/template.js'
+import { estimateTokens } from '../../providers/tokens.js'
+import { caseSpan, type Span } from './tags.js'
+
+/** A template that a search wrote, and that can stand in for the original. */
+export interface Variant {
+  /** As it would be written in the prompt's file. */
+  text: string
+  /** With its partials written out. */
+  source: string
+  /** Estimated input tokens a reply. */
+  tokens: number
+}
+
+/** The prompt that a search starts from. Variants are edits of its own text, so its partials stay as they are. */
+export class Original {
+  readonly text: string
+  readonly variant: Variant
+
+  /** `cases` are the search's. */
+  constructor(
+    readonly prompt: Prompt,
+    private readonly cases: readonly Case[],
+    private readonly context: InputContext,
+  ) {
+    this.text = prompt.origin?.text ?? prompt.source
+    this.variant = { text: this.text, source: prompt.source, tokens: this.tokensOf(prompt) ?? 0 }
+  }
+
+  /** Gives nothing unless the text renders on every case, with just the original's variables and partials. */
+  vary(text: string): Variant | undefined {
+    if (text === this.text) return this.variant
+    // The loader would read such a file otherwise than it was tested.
+    if (/[\0\r]/.test(text) || isConversation(parsedIfJson(text))) return undefined
+    const prompt = this.compile(text)
+    const needs = ({ variables, partials }: Prompt): unknown => [variables, this.prompt.origin && partials.toSorted()]
+    const tokens = prompt && isDeepStrictEqual(needs(prompt), needs(this.prompt)) ? this.tokensOf(prompt) : undefined
+    return prompt && tokens !== undefined ? { text, source: prompt.source, tokens } : undefined
+  }
+
+  spanOf(text: string): Span {
+    return caseSpan(text, (include) => this.compile(include)?.variables.length !== 0)
+  }
+
+  /** Compiles any text as if it stood in the prompt's place. Its faults are not the user's, so they are dropped. */
+  compile(text: string): Prompt | undefined {
+    const { name, file, origin } = this.prompt
+    const place = { dir: this.context.dir, whereIs: () => file, ...origin, text }
+    return compilePrompt(name, file, [{ origin: place }], { ...this.context, faults: [], warnings: [] })
+  }
+
+  private tokensOf(prompt: Prompt): number | undefined {
+    let characters = 0
+    for (const testCase of this.cases) {
+      const messages = prompt.render(testCase)
+      if (!messages) return undefined
+      characters += sumOf(messages, ({ content }) => content.length)
+    }
+    return estimateTokens(characters / this.cases.length)
+  }
+}

@@ -1,0 +1,45 @@
+// Prints the table of docs/improving.md. It reads the built package, so run `npm run build` first.
+import { summarizeSearch } from '../../dist/src/analysis/held-out/outcome.js'
+import { applyRecord, emptyRun } from '../../dist/src/core/run-data.js'
+import { DEFAULT_REQUESTS } from '../../dist/src/core/search-plan.js'
+import { seededRandom } from '../../dist/src/core/seeded.js'
+import { compileVariant } from '../../dist/src/engine/load/prompt-set.js'
+import { searchStrategy } from '../../dist/src/search/search.js'
+import { splitCases } from '../../dist/src/search/split.js'
+import { Original } from '../../dist/src/search/variants/original.js'
+import { simulate, WORLDS } from './searches.mjs'
+
+const product = {
+  applyRecord,
+  compileVariant,
+  DEFAULT_REQUESTS,
+  emptyRun,
+  Original,
+  searchStrategy,
+  seededRandom,
+  splitCases,
+  summarizeSearch,
+}
+const runs = Number(process.argv[2] ?? 200)
+
+const SETTINGS = [
+  ['`improve`, nothing helps', WORLDS.nothingHelps, {}],
+  ['The same, 45 cases', WORLDS.nothingHelps, { cases: 45 }],
+  ['`improve`, one edit adds 0.20', WORLDS.plantedFix, {}, 'fixed'],
+  ['`improve`, one edit adds 0.10', WORLDS.smallFix, {}, 'fixed'],
+  ['`shrink`, two lines of twelve add 0.30 each', WORLDS.twoLines, {}, 'exact'],
+  ['The same, graded scores', WORLDS.twoLines, { isGraded: true }, 'exact'],
+  ['`shrink`, two lines add 0.15 each', WORLDS.twoSlightLines, {}, 'exact'],
+  ['`shrink`, any cut costs 0.06', WORLDS.everyCutHurts, {}],
+]
+
+const percent = (share) => `${(100 * share).toFixed(1)}%`
+
+console.log(`| World (${runs} searches each) | Proven | Right | Requests |`)
+console.log('|---|---|---|---|')
+for (const [name, world, setting, aim] of SETTINGS) {
+  const found = await simulate(product, world, { runs, ...setting })
+  console.log(
+    `| ${[name, percent(found.proven), aim ? percent(found[aim]) : '–', Math.round(found.requests)].map(String).join(' | ')} |`,
+  )
+}
