@@ -3,6 +3,7 @@ import { findCell, scoreEval, type TrialScore } from '../../src/analysis/cells/s
 import type { EvalSummary, Summary } from '../../src/analysis/summary.js'
 import { caseOpenings } from '../../src/core/case-titles.js'
 import { Evidence } from '../../src/store/evidence.js'
+import { FileStore } from '../../src/store/files.js'
 import type { Manifest } from '../../src/store/manifest.js'
 import type { PairRecord } from '../../src/core/records.js'
 import { type EvalData, type RunData, trialKey } from '../../src/core/run-data.js'
@@ -19,6 +20,7 @@ import { describePlan, describeSpending, rankedCells } from '../view/format.js'
 import * as tables from '../view/tables.js'
 import type { EvalView, ReportData, ShownTrial } from './data.js'
 import type { Slot } from './details.js'
+import { Files } from './files.js'
 import { oldReplies } from './old-replies.js'
 import { regressedCases } from './regressed.js'
 import { fillSlots } from './sampling.js'
@@ -35,7 +37,8 @@ export function collect(dir: string, run: RunData, summary: Summary, manifest: M
     return view
   })
   const evidence = new Evidence(dir)
-  const { texts, omissions } = fillSlots(slots, evidence)
+  const files = new Files(FileStore.besideRun(dir))
+  const { texts, omissions } = fillSlots(slots, evidence, files)
   for (const view of evals) view.before = oldReplies(view, run.evals.get(view.summary.name)!, evidence, texts)
   return {
     id: summary.id,
@@ -46,6 +49,7 @@ export function collect(dir: string, run: RunData, summary: Summary, manifest: M
     evals,
     texts: texts.texts,
     results: texts.results,
+    files: files.files,
     omissions,
   }
 }

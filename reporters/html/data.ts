@@ -18,6 +18,8 @@ export interface ReportData {
   texts: string[]
   /** Each distinct result of a criterion, once. */
   results: ShownResult[]
+  /** Each distinct picture or PDF, once. */
+  files: ShownFile[]
   /** Says what the size limits left out; `null` when nothing. */
   omissions: string | null
 }
@@ -53,6 +55,8 @@ export interface EvalView {
 export interface ShownCase {
   input: TextId
   expected?: TextId
+  /** Indexes into `ReportData.files`. */
+  files?: number[]
   /** In the order of `summary.prompts`. */
   rendered: (ShownTurn[] | null)[]
 }
@@ -94,4 +98,12 @@ export interface ShownResult {
 export interface ShownTurn {
   title: string
   text: TextId
+  /** Indexes into `ReportData.files`. */
+  files?: number[]
+}
+
+export interface ShownFile {
+  label: string
+  /** A `data:` URL, unless the file is gone or the size limit left it out. */
+  url?: string
 }

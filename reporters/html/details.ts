@@ -4,6 +4,7 @@ import type { PlannedCase } from '../../src/core/plan.js'
 import type { PairRecord, TrialId } from '../../src/core/records.js'
 import { outline, promptTurns, transcriptOf, type Turn } from '../view/transcript.js'
 import type { EvalView, ShownTrial, ShownTurn } from './data.js'
+import type { Files } from './files.js'
 import type { Texts } from './texts.js'
 
 /** One looping agent must not take the room of every other trial. */
@@ -26,12 +27,18 @@ export function fillSlot(
   { id, score, shown, view, testCase, row, pairs }: Slot,
   evidence: Evidence,
   texts: Texts,
+  files: Files,
 ): void {
   const { input, expected } = testCase
-  const keep = ({ title, text }: Turn): ShownTurn => ({ title, text: texts.add(text) })
+  const keep = (turn: Turn): ShownTurn => ({
+    title: turn.title,
+    text: texts.add(turn.text),
+    files: files.add(turn.files),
+  })
   const shownCase = (view.cases[row] ??= {
     input: texts.add(outline(input)),
     expected: expected === undefined ? undefined : texts.add(outline(expected)),
+    files: files.add(testCase.files?.flatMap(({ stored }) => stored ?? [])),
     rendered: view.summary.prompts.map(() => null),
   })
   const column = view.summary.prompts.indexOf(id.prompt)

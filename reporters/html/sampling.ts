@@ -2,6 +2,7 @@ import type { Evidence } from '../../src/store/evidence.js'
 import { hasFailed } from '../view/case.js'
 import { counted, formatCount, sentences } from '../view/format.js'
 import { fillSlot, type Slot } from './details.js'
+import { type Files, MOST_FILE_MB } from './files.js'
 import { Texts } from './texts.js'
 
 /** Past either of the first two, a report keeps every score but only some of the texts. */
@@ -13,7 +14,7 @@ const SHORTEST_CUT = 4000
 const FAILURES_SHARE = 0.9
 
 /** Fills as many slots as fit, failures first, and says what was left out. */
-export function fillSlots(slots: Slot[], evidence: Evidence): { texts: Texts; omissions: string | null } {
+export function fillSlots(slots: Slot[], evidence: Evidence, files: Files): { texts: Texts; omissions: string | null } {
   const fairShare = Math.floor((0.8 * MOST_CHARACTERS) / slots.length / 1000) * 1000
   const isTight = evidence.characters > MOST_CHARACTERS
   const texts = new Texts(isTight ? Math.min(LONGEST_TEXT, Math.max(SHORTEST_CUT, fairShare)) : LONGEST_TEXT)
@@ -22,7 +23,7 @@ export function fillSlots(slots: Slot[], evidence: Evidence): { texts: Texts; om
     for (const slot of queue) {
       if (kept >= share * MOST_TRIALS || texts.characters >= share * MOST_CHARACTERS) return
       if (slot.shown.detail) continue
-      fillSlot(slot, evidence, texts)
+      fillSlot(slot, evidence, texts, files)
       kept++
     }
   }
@@ -36,6 +37,7 @@ export function fillSlots(slots: Slot[], evidence: Evidence): { texts: Texts; om
     kept < slots.length &&
       `This report holds the replies of at most ${formatCount(MOST_TRIALS)} trials, in ${MOST_CHARACTERS / 1e6} million characters. It keeps ${keptOf(failures)} that failed or erred, and a sample of the rest: ${keptOf(others)}.`,
     texts.hasShortened && `Texts over ${formatCount(texts.longest)} characters are cut in the middle.`,
+    files.hasLeftOut && `Pictures and PDFs past ${MOST_FILE_MB} MB are only named.`,
   )
   return {
     texts,

@@ -15,6 +15,8 @@ dialog > header > button { margin-left: auto }
 .text { min-width: 0 }
 .text h4 { margin-bottom: 4px }
 .text pre { max-height: 360px; overflow-y: auto; padding: 10px 12px; background: var(--well); border-radius: 6px; unicode-bidi: plaintext }
+.files { display: flex; flex-wrap: wrap; align-items: flex-start; gap: 8px; min-width: 0; overflow-wrap: anywhere }
+.files img { display: block; max-width: 100%; max-height: 260px; border-radius: 6px; background: #fff; outline: 1px solid var(--well) }
 .asked pre { max-height: 170px }
 details > .text, .turns { margin-top: 8px }
 .turns { display: grid; gap: 8px }

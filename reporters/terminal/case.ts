@@ -1,7 +1,7 @@
 import type { CriterionScore } from '../../src/analysis/cells/scores.js'
 import { groupBy } from '../../src/core/collections.js'
 import type { CaseDetails, CellDetails, TrialDetails } from '../view/case.js'
-import { outline, type Turn } from '../view/transcript.js'
+import { describeFile, outline, type Turn } from '../view/transcript.js'
 import { shortScore, TRIAL_OUTCOMES, TRIAL_STATES, trialsTitle } from '../view/trials.js'
 import { MARKS, Page, type TerminalOptions } from './page.js'
 
@@ -59,9 +59,10 @@ function printResult(page: Page, result: CriterionScore): void {
   page.item(mark, `${name} ${value}${reason}`, { tone: isMet ? 'dim' : undefined })
 }
 
-function printTurn(page: Page, { title, text }: Turn): void {
+function printTurn(page: Page, { title, text, files = [] }: Turn): void {
   page.line({ text: title, tone: 'dim' })
-  printQuote(page, text)
+  if (text !== '' || files.length === 0) printQuote(page, text)
+  for (const file of files) page.line(BAR, { text: describeFile(file), tone: 'dim' })
 }
 
 /** Keeps the text's own lines and leaves wrapping to the terminal, so that what is copied is what was said. */

@@ -1,5 +1,6 @@
 import { counted } from '../../src/analysis/wording.js'
-import type { Message, ToolCall } from '../../src/core/messages.js'
+import { fileName, type StoredFile } from '../../src/core/files.js'
+import type { Message, RichMessage, ToolCall } from '../../src/core/messages.js'
 import { asText } from '../../src/core/excerpt.js'
 import { isRecord } from '../../src/core/values.js'
 import type { TrialEvidence } from '../../src/store/evidence.js'
@@ -7,6 +8,8 @@ import type { TrialEvidence } from '../../src/store/evidence.js'
 export interface Turn {
   title: string
   text: string
+  /** Its pictures and PDFs, if it has any. */
+  files?: StoredFile[]
 }
 
 /** The names of a conversation's tool calls, by their ids. */
@@ -30,15 +33,27 @@ export function promptTurns(rendered: Message[], { calls, callCount }: TrialEvid
   )
 }
 
-/**
- * Each call's new messages and its answer. Nothing when the trial was one plain answer to the rendered prompt.
- * Calls past `mostCharacters` are only counted.
- */
+/** A conversation's turns, and the calls that made the reply. Nothing for one plain answer to the rendered prompt. */
 export function transcriptOf(
   trial: TrialEvidence,
   rendered: () => Message[],
   mostCharacters: number = Infinity,
 ): Turn[] | undefined {
+  const { transcript } = trial
+  if (!transcript) return callTurns(trial, rendered, mostCharacters)
+  const calls = [...trial.calls]
+  const made = callTurns({ ...trial, calls }, rendered, mostCharacters) ?? []
+  // Unless the user's code stands between them, the last call holds the whole conversation.
+  const last = calls.at(-1)
+  const sent = [...(last?.request?.messages ?? []).map(({ content }) => content), last?.text].slice(-transcript.length)
+  if (made.length > 0 && transcript.every(({ content }, at) => content === sent[at])) return made
+  const names: ToolNames = new Map()
+  const said = transcript.flatMap((message) => turnsOf(message, names))
+  return [...said, ...made.map((turn) => ({ ...turn, title: `in your code · ${turn.title}` }))]
+}
+
+/** Each call's new messages and its answer. Calls past `mostCharacters` are only counted. */
+function callTurns(trial: TrialEvidence, rendered: () => Message[], mostCharacters: number): Turn[] | undefined {
   const { callCount, calls, text, toolCalls = [], unsent = [] } = trial
   if (callCount === 0) return toolCalls.length > 0 ? toolCalls.map((call) => toolTurn(call, 'reply')) : undefined
   const turns: Turn[] = []
@@ -76,18 +91,26 @@ export function outline(value: unknown): string {
   return lines.join('\n')
 }
 
+export function describeFile(file: StoredFile): string {
+  const what = file.pages ? `PDF, ${counted(file.pages, 'page')}` : `Picture, ${file.width} × ${file.height}`
+  return `${what}: .promptbench/files/${fileName(file)}`
+}
+
 export function describeToolCall({ name, arguments: given }: ToolCall): string {
   return `${name}(${JSON.stringify(given, null, 2) ?? ''})`
 }
 
 function turnsOf(
-  { role, content, toolCalls = [], toolCallId = '' }: Message,
+  { role, content, toolCalls = [], toolCallId = '', storedFiles }: RichMessage,
   names: ToolNames,
   title?: string,
 ): Turn[] {
   for (const { id, name } of toolCalls) names.set(id, name)
   title ??= role === 'tool' && names.has(toolCallId) ? `result of ${names.get(toolCallId)}` : role
-  const said = content !== '' || toolCalls.length === 0 ? [{ title, text: content }] : []
+  const said =
+    content !== '' || toolCalls.length === 0
+      ? [{ title, text: content, ...(storedFiles && { files: storedFiles }) }]
+      : []
   return [...said, ...toolCalls.map((call) => toolTurn(call, title))]
 }
 

@@ -5,6 +5,8 @@ const baselineCase = z.object({
   id: z.string(),
   /** The start of `PlannedCase.hash`. */
   hash: z.string(),
+  /** A fingerprint of each file that the case names and a prompt used, by its path. */
+  files: z.record(z.string(), z.string()).optional(),
   /** A fingerprint of what was sent; `null` when no trial got a reply. */
   request: z.string().nullable(),
   /** A fingerprint for each trial, apart by spaces, with `-` for a trial without a reply. */

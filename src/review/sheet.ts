@@ -3,7 +3,7 @@ import { dirname } from 'node:path'
 import { messageOf, UserError } from '../core/errors.js'
 import { csvLine } from '../store/csv.js'
 import { readRecordAt } from '../store/journal.js'
-import { asText, shownReply } from '../core/judging.js'
+import { asText, shownConversation, shownReply } from '../core/judging.js'
 import type { ReviewItem } from './items.js'
 
 /** The columns to fill come before the long texts, where they are on the screen. */
@@ -59,6 +59,9 @@ function rowOf({ id, criterion, rubrics, testCase: { input, history, expected },
       .join('\n'),
     case: history?.length ? { earlierTurns: history, input } : input,
     reference: (seesReference ? expected : null) ?? null,
-    reply: shownReply({ text: reply.text ?? '', toolCalls: reply.toolCalls }),
+    reply:
+      'transcript' in reply && reply.transcript
+        ? shownConversation(reply.transcript)
+        : shownReply({ text: reply.text ?? '', toolCalls: reply.toolCalls }),
   }
 }

@@ -107,8 +107,8 @@ function serialize({ formatVersion, eval: name, file, templates = {}, models = {
     Object.entries(object)
       .filter(([, value]) => value !== undefined)
       .map(([key, value]) => `${indent}${JSON.stringify(key)}: ${JSON.stringify(value)},`)
-  const caseLine = ({ id, scores, hash, request, replies }: BaselineCase): string =>
-    `        ${JSON.stringify({ id, scores, hash, request, replies })}`
+  const caseLine = ({ id, scores, hash, files, request, replies }: BaselineCase): string =>
+    `        ${JSON.stringify({ id, scores, hash, files, request, replies })}`
   const cellLines = ({
     prompt,
     model,

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { Message } from '../core/messages.js'
+import type { Message, RichMessage } from '../core/messages.js'
 import { JOURNAL } from './folders.js'
 import { readJournal, readRecordAt } from './journal.js'
 import { type Place } from '../core/lines.js'
@@ -18,7 +18,7 @@ interface StoredTrial {
 }
 
 /** What was said in one trial. */
-export interface TrialEvidence extends Pick<ReplyFacts, 'text' | 'toolCalls'> {
+export interface TrialEvidence extends Pick<ReplyFacts, 'text' | 'toolCalls' | 'transcript'> {
   /** Tools' results that came after the last answered call. */
   unsent?: Message[]
   callCount: number
@@ -62,7 +62,7 @@ export class Evidence {
     }
   }
 
-  rendered(id: Pick<TrialId, 'eval' | 'prompt' | 'case'>): Message[] {
+  rendered(id: Pick<TrialId, 'eval' | 'prompt' | 'case'>): RichMessage[] {
     return load(this.prompts.get(promptKey(id)))?.messages ?? []
   }
 
@@ -74,6 +74,7 @@ export class Evidence {
     return {
       text: facts?.text ?? last?.text,
       toolCalls: facts?.toolCalls ?? last?.toolCalls,
+      transcript: facts?.transcript,
       unsent: record?.state === 'error' ? record.unsent : undefined,
       callCount: calls.length,
       calls: loadEach(last ? calls.with(-1, last) : calls),

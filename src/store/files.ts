@@ -4,10 +4,16 @@ import { UserError } from '../core/errors.js'
 import { fileName, partsOf, type StoredFile } from '../core/files.js'
 import type { Message, ModelRequest, RichMessage } from '../core/messages.js'
 import { writeAtomically } from './atomic-write.js'
+import { filesDir } from './folders.js'
 
 /** The pictures and PDFs that runs have sent, each once. Requests and journals only name them. */
 export class FileStore {
   constructor(private readonly dir: string) {}
+
+  /** The store of the project that a run's folder lies in. */
+  static besideRun(dir: string): FileStore {
+    return new FileStore(filesDir(join(dir, '..', '..', '..')))
+  }
 
   pathOf(file: StoredFile): string {
     return join(this.dir, fileName(file))

@@ -10,7 +10,7 @@ import { Diff } from './prompt-diff.js'
 import { Replies } from './replies.js'
 import { useRouter } from './route.js'
 import { hasBefore, scoreBefore, type Side, sidesOf, sourceOf } from './sides.js'
-import { Text } from './trial.js'
+import { Files, Text } from './trial.js'
 
 interface DialogProps {
   report: ReportData
@@ -60,6 +60,7 @@ export function CaseDialog({ report, view }: DialogProps): VNode | null {
         {shown && (
           <div class="asked">
             <Text title="Input" text={report.texts[shown.input]!} />
+            <Files report={report} ids={shown.files} />
             {shown.expected !== undefined && <Text title="Expected" text={report.texts[shown.expected]!} />}
           </div>
         )}

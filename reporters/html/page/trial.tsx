@@ -21,12 +21,32 @@ export function Text({ title, text }: { title?: string; text: string }): VNode {
   )
 }
 
+export function Files({ report, ids }: { report: ReportData; ids: number[] | undefined }): VNode | null {
+  if (!ids) return null
+  return (
+    <div class="files">
+      {ids.map((id) => {
+        const { label, url } = report.files[id]!
+        if (!url) return <p class="quiet">{label}</p>
+        return (
+          <a href={url} download={label.split('/').at(-1)} title="Save">
+            {url.startsWith('data:image/') ? <img src={url} alt={label} /> : label}
+          </a>
+        )
+      })}
+    </div>
+  )
+}
+
 export function Turns({ report, turns }: { report: ReportData; turns: ShownTurn[] }): VNode {
   const [shown, more] = useMore(turns, 40)
   return (
     <div class="turns">
-      {shown.map(({ title, text }) => (
-        <Text title={title} text={report.texts[text]!} />
+      {shown.map(({ title, text, files }) => (
+        <>
+          <Text title={title} text={report.texts[text]!} />
+          <Files report={report} ids={files} />
+        </>
       ))}
       {more}
     </div>

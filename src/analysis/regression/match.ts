@@ -4,7 +4,7 @@ import { isSameCell } from '../../core/round.js'
 import type { Matrix } from '../../stats/matrix.js'
 import type { CellScores, CriterionScore, EvalScores } from '../cells/scores.js'
 import { type Kinship, pairCells, type Pairing } from './pairing.js'
-import { modelOf, NO_REPLY, sitsOut, snapshot } from './snapshot.js'
+import { isSameCase, modelOf, NO_REPLY, sitsOut, snapshot } from './snapshot.js'
 
 export interface MatchedCase {
   id: string
@@ -70,7 +70,7 @@ function matchCell(
   const [storedCases, currentCases] = [byId(stored), byId(current)]
   const common = current.cases.flatMap((after) => {
     const before = storedCases.get(after.id)
-    return before?.hash === after.hash ? [{ id: after.id, before, after }] : []
+    return before && isSameCase(before, after) ? [{ id: after.id, before, after }] : []
   })
   const unjudged = criteriaWith(cell, (result) => result.state === 'unjudged')
   const weights = new Map(
@@ -101,7 +101,7 @@ function matchCell(
     baselineCases: stored.cases.length,
     otherCases: {
       added: ids.filter((id) => !storedCases.has(id)),
-      edited: ids.filter((id) => storedCases.has(id) && storedCases.get(id)!.hash !== currentCases.get(id)!.hash),
+      edited: ids.filter((id) => storedCases.has(id) && !isSameCase(storedCases.get(id)!, currentCases.get(id)!)),
       removed: [...storedCases.keys()].filter((id) => !currentCases.has(id)),
     },
     otherCriteria: {

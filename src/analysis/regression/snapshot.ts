@@ -19,11 +19,13 @@ export function snapshot(plan: EvalPlan, cell: CellScores): BaselineCell {
     .map(({ name, weight, skippedCases }, index) => ({ name, weight, index, skipped: new Set(skippedCases) }))
     .sort((a, b) => byText(a.name, b.name))
   const snapshotCase = (row: CaseScores): BaselineCase => {
+    const { files } = row.case
     const applying = criteria.filter(({ skipped }) => !skipped.has(row.case.id))
     return {
       id: row.case.id,
       scores: Object.fromEntries(applying.map(({ name, index }) => [name, scoresOf(row, index)])),
       hash: row.case.hash.slice(0, 12),
+      ...(files && { files: Object.fromEntries(files.map((file) => [file.path, file.hash.slice(0, 12)])) }),
       request: row.trials.find((trial) => trial.reply)?.reply?.requestHash.slice(0, 8) ?? null,
       replies: row.trials.map((trial) => trial.reply?.hash.slice(0, 6) ?? NO_REPLY).join(' '),
     }
@@ -37,6 +39,12 @@ export function snapshot(plan: EvalPlan, cell: CellScores): BaselineCell {
     weights: Object.fromEntries(criteria.map(({ name, weight }) => [name, weight])),
     cases: cell.cases.map(snapshotCase).sort((a, b) => byText(a.id, b.id)),
   }
+}
+
+/** Another picture under the same name makes another case. A file that only one side's prompts use does not. */
+export function isSameCase(a: BaselineCase, b: BaselineCase): boolean {
+  const isKept = ([path, was]: [string, string]): boolean => (b.files?.[path] ?? was) === was
+  return a.hash === b.hash && Object.entries(a.files ?? {}).every(isKept)
 }
 
 function scoresOf(row: CaseScores, criterion: number): (number | null)[] {

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { counted } from '../../analysis/wording.js'
 import { UserError } from '../../core/errors.js'
 import { cacheDir, runsDir } from '../../store/folders.js'
+import { unusedFiles } from '../../store/unused-files.js'
 import { type Command, type Invocation, JSON_FLAG, ROOT_FLAG } from '../command.js'
 import { printResult } from '../output.js'
 import { rootOf } from '../project.js'
@@ -39,19 +40,33 @@ export const command: Command = {
     const deleted = due.filter(({ reason }) => reason === null).map(({ id }) => id)
     const spared = due.filter(({ reason }) => reason !== null)
     const entries = flags.cache ? filesIn(cacheDir(root)).filter((path) => isOld(writtenAtOf(path))) : []
+    const kept = runs.filter(({ id }) => !deleted.includes(id))
+    // What an unreadable run shows is not known, and a run that is going stores a file before it names it.
+    const isKnown = kept.every(({ fault }) => fault === null)
+    const unused = isKnown
+      ? unusedFiles(
+          root,
+          kept.map(({ id }) => id),
+        )
+      : []
+    const files = unused.filter((path) => writtenAtOf(path) < Date.now() - HOUR_MS)
     const dryRun = flags['dry-run'] === true
     if (!dryRun) {
-      for (const path of [...deleted.map((id) => join(runsDir(root), id)), ...entries])
+      for (const path of [...deleted.map((id) => join(runsDir(root), id)), ...entries, ...files])
         rmSync(path, { recursive: true, force: true })
     }
 
     const verb = dryRun ? 'Would delete' : 'Deleted'
-    printResult(invocation, { dryRun, deleted, spared, cacheEntries: entries.length }, () =>
-      [
-        ...deleted.map((id) => `${verb} ${id}`),
-        ...spared.map(({ id, reason }) => `Kept ${id}: ${reason}`),
-        `${verb} ${deleted.length} of ${counted(runs.length, 'run')}${flags.cache ? `, and ${counted(entries.length, 'cached reply', 'cached replies')}.` : '. The cache stays.'}`,
-      ].join('\n'),
+    printResult(
+      invocation,
+      { dryRun, deleted, spared, cacheEntries: entries.length, ...(files.length > 0 && { files: files.length }) },
+      () =>
+        [
+          ...deleted.map((id) => `${verb} ${id}`),
+          ...spared.map(({ id, reason }) => `Kept ${id}: ${reason}`),
+          ...(files.length > 0 ? [`${verb} ${counted(files.length, 'stored file')} that no run shows.`] : []),
+          `${verb} ${deleted.length} of ${counted(runs.length, 'run')}${flags.cache ? `, and ${counted(entries.length, 'cached reply', 'cached replies')}.` : '. The cache stays.'}`,
+        ].join('\n'),
     )
     return 0
   },

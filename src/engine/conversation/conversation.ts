@@ -1,8 +1,11 @@
+import { counted } from '../../analysis/wording.js'
 import type { Case } from '../../core/case.js'
+import { sumOf } from '../../core/collections.js'
 import { UserError } from '../../core/errors.js'
 import { hash } from '../../core/hash.js'
 import type { Message, ModelRequest, RichMessage, ToolCall } from '../../core/messages.js'
 import type { Application } from '../application/application.js'
+import type { Experiment } from '../load/load-eval.js'
 import type { Rendering } from '../load/prompt-set.js'
 import { addUp, type TrialCalls } from '../trial/calls.js'
 import { makeReply, type Reply } from '../trial/reply.js'
@@ -50,7 +53,7 @@ export class Conversation {
   }
 
   /** The first request and what it is keyed by, unless it has to wait for a simulated user. */
-  opening({ testCase, rendering }: Assignment): Rendering | undefined {
+  opening({ testCase, rendering }: Pick<Assignment, 'testCase' | 'rendering'>): Rendering | undefined {
     if (isOpenedBy(rendering)) return rendering
     const [content] = this.user.scriptOf?.(testCase) ?? []
     if (content === undefined) return undefined
@@ -58,8 +61,23 @@ export class Conversation {
     return { request, hash: this.keyOf(testCase, request), occurrence: 0 }
   }
 
-  mostTurns({ testCase, rendering }: Assignment): number {
-    return this.user.mostTurns(testCase, isOpenedBy(rendering))
+  /** What a dry run has to leave out: every request that holds a reply. */
+  uncounted({ plan, cases, prompts }: Experiment): string | undefined {
+    const trials = sumOf(plan.models, (model) => model.trials)
+    let [replies, usersTurns] = [0, 0]
+    for (const { name } of plan.prompts) {
+      for (const testCase of cases) {
+        const rendering = prompts.render(name, testCase)
+        const isOpened = isOpenedBy(rendering)
+        const most = this.user.mostTurns(testCase, isOpened)
+        replies += trials * (most - Number(this.opening({ testCase, rendering }) !== undefined))
+        usersTurns += trials * (most - Number(isOpened))
+      }
+    }
+    if (replies === 0) return undefined
+    const { model } = this.user
+    const ofUser = model ? `, and up to ${counted(usersTurns, 'turn')} of the simulated user ${model.spec.name}` : ''
+    return `The dry run of "${plan.name}" cannot count what depends on a reply: up to ${counted(replies, 'more reply', 'more replies')}${ofUser}. Each is asked with all that came before it, so it costs more than a first turn. --max-cost bounds them.`
   }
 
   private async answer(turn: Assignment, calls: TrialCalls, application: Application | undefined): Promise<Reply> {

@@ -1,0 +1,35 @@
+import type { StoredFile } from '../../src/core/files.js'
+import type { FileStore } from '../../src/store/files.js'
+import { describeFile } from '../view/transcript.js'
+import type { ShownFile } from './data.js'
+
+export const MOST_FILE_MB = 24
+
+/** The page's pictures and PDFs, each kept once. Those that come after the room has run out are only named. */
+export class Files {
+  readonly files: ShownFile[] = []
+  hasLeftOut = false
+  private readonly ids = new Map<string, number>()
+  private room = MOST_FILE_MB * 2 ** 20
+
+  constructor(private readonly store: FileStore) {}
+
+  add(files: readonly StoredFile[] | undefined): number[] | undefined {
+    if (!files?.length) return undefined
+    return files.map((file) => {
+      if (!this.ids.has(file.hash)) this.ids.set(file.hash, this.files.push(this.shown(file)) - 1)
+      return this.ids.get(file.hash)!
+    })
+  }
+
+  private shown(file: StoredFile): ShownFile {
+    const label = describeFile(file)
+    // The type goes into a link, and a journal may come from anywhere.
+    if (!/^(image\/(png|jpeg|webp|gif)|application\/pdf)$/.test(file.mediaType) || !this.store.has(file))
+      return { label }
+    this.hasLeftOut ||= file.bytes > this.room
+    if (file.bytes > this.room) return { label }
+    this.room -= file.bytes
+    return { label, url: `data:${file.mediaType};base64,${this.store.base64Of(file)}` }
+  }
+}
