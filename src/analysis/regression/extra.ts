@@ -33,6 +33,7 @@ export function extraTrials(
   caseId: string,
   from: number,
 ): TrialRecord[] {
+  if (data.extra.size === 0) return []
   const id = {
     prompt: side === 'old' ? oldPromptName(match.stored) : match.cell.prompt,
     model: match.cell.model,

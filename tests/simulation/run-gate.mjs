@@ -1,0 +1,43 @@
+// Prints the baseline gate's tables of docs/statistics.md. It reads the built package, so run `npm run build` first.
+// An argument keeps only the rows whose names contain it.
+import { scoreEval } from '../../dist/src/analysis/cells/scores.js'
+import { toBaseline } from '../../dist/src/analysis/regression/record.js'
+import { judgeRegressions } from '../../dist/src/analysis/regression/regression.js'
+import { collect, trial } from '../../dist/src/authoring/declarations.js'
+import { applyRecord, emptyRun } from '../../dist/src/core/run-data.js'
+import { runEval } from '../../dist/src/engine/engine.js'
+import { loadEval } from '../../dist/src/engine/load/load-eval.js'
+import { race } from '../../dist/src/engine/strategies/race.js'
+import { grid } from '../../dist/src/engine/strategies/strategy.js'
+import { Session } from '../../dist/src/host/session.js'
+import { playPullRequests, SUITES } from './gate.mjs'
+import { percent, printHead, printRow } from './print.mjs'
+import { EDITS } from './world.mjs'
+
+const engine = { collect, grid, loadEval, race, runEval, Session, trial }
+const product = { ...engine, applyRecord, emptyRun, judgeRegressions, scoreEval, toBaseline }
+const [suite, drop] = [{ evals: 10, cells: 12 }, EDITS.drop(0.1)]
+
+const ROWS = {
+  'Suite: a harmless edit': { ...suite, runs: 100 },
+  'Suite: one case breaks': { ...suite, runs: 100, edit: EDITS.breakEasiest },
+  'Suite: one cell drops by 0.10': { ...suite, runs: 200, edit: drop },
+  'One cell: a harmless edit': { runs: 300 },
+  'One cell: a harmless edit, `stopEarly`': { runs: 300, stopEarly: true },
+  'One cell: a harmless edit, and drift of 0.10': { runs: 300, drift: drop },
+  'One cell: a drop of 0.10': { runs: 200, edit: drop },
+  'One cell: a drop of 0.10, `stopEarly`': { runs: 200, edit: drop, stopEarly: true },
+  'One cell: a drop of 0.10, extended from 5 stored trials': { runs: 200, edit: drop, isFormat1: true },
+  'One cell: a drop of 0.10, extended from 20': { runs: 200, edit: drop, isFormat1: true, storedTrials: 20 },
+  'One cell: a drop of 0.10, not confirming': { runs: 200, edit: drop, confirms: false },
+}
+
+printHead(['Blocked, and requests ÷ planned', 'Runs', ...Object.keys(SUITES)])
+for (const [name, setting] of Object.entries(ROWS).filter(([one]) => one.includes(process.argv[2] ?? ''))) {
+  const figures = []
+  for (const one of Object.values(SUITES)) {
+    const { blocked, requests } = await playPullRequests(product, one, setting)
+    figures.push(`${percent(blocked)}, ${requests.toFixed(2)}×`)
+  }
+  printRow([name, setting.runs, ...figures])
+}
