@@ -19,7 +19,7 @@ const project = (name: string, testTimeout: number) => ({
 
 export default defineConfig({
   // The tests' fixtures hold baselines of evals that are not this project's.
-  plugins: [promptbench({ concurrency: 32, test: { exclude: ['tests/**'] } })],
+  plugins: [promptbench({ concurrency: 32, test: { exclude: ['tests/**', 'examples/**'] } })],
   test: {
     // The end-to-end tests mostly wait for child processes.
     maxWorkers: '100%',

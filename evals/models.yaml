@@ -14,10 +14,3 @@ models:
     baseURL: http://127.0.0.1:8080/v1
     settings:
       max_tokens: 300
-  # The two local models of docs/study.md.
-  smol-135m:
-    baseURL: http://127.0.0.1:8080/v1
-    settings: { max_tokens: 120, temperature: 0.7, seed: 1 }
-  smol-360m:
-    baseURL: http://127.0.0.1:8081/v1
-    settings: { max_tokens: 120, temperature: 0.7, seed: 1 }
