@@ -51,7 +51,7 @@ export function mostExtraTrials(planned: number, isAskable: boolean): [own: numb
 export function isCleared(suspect: Suspect, pairs: PairedCase[], bar: number): boolean {
   const isCase = suspect.case !== undefined
   const drop = pairs.length > 0 ? -mean(differences(pairs)) : 0
-  return drop < LEAST_DROP[isCase ? 'case' : 'cell'] - ROUNDING || zOf(pairs) < bar + (isCase ? CASE_BAR : 0)
+  return drop < LEAST_DROP[isCase ? 'case' : 'cell'] - ROUNDING || zOf(pairs) < bar + (isCase ? CASE_BAR : 0) - ROUNDING
 }
 
 /** The cases' drops in all, in units of what shuffling their trials would give. */
