@@ -1,3 +1,4 @@
+import { compact } from './compact.js'
 import { endsOf } from './excerpt.js'
 import type { EvalPlan } from './plan.js'
 import type {
@@ -115,7 +116,7 @@ export function applyRecord(run: RunData, record: JournalRecord): void {
     // The old side's good replies are shown too, so every excerpt stays.
     if (record.state === 'graded' && record.reply.text !== undefined)
       data.excerpts.set(trialKey(record), endsOf(record.reply.text, LONGEST_EXCERPT))
-    return void data.extra.set(trialKey(record), withoutText(record))
+    return void data.extra.set(trialKey(record), compact(record))
   }
   if (['trial', 'labels', 'round'].includes(record.type)) data.revision = (data.revision ?? 0) + 1
 
@@ -137,7 +138,7 @@ export function applyRecord(run: RunData, record: JournalRecord): void {
       data.isUnpaid = true
       return
     case 'trial':
-      data.trials.set(trialKey(record), withoutText(record))
+      data.trials.set(trialKey(record), compact(record))
       keepExcerpt(data, record)
       return
     case 'pair':
@@ -198,10 +199,4 @@ function keepExcerpt({ excerpts }: EvalData, record: TrialRecord): void {
   if (record.state === 'error' || record.criteria.every((result) => result.state === 'scored' && result.score === 1))
     excerpts.delete(trialKey(record))
   else if (record.reply.text !== undefined) excerpts.set(trialKey(record), endsOf(record.reply.text, LONGEST_EXCERPT))
-}
-
-function withoutText(record: TrialRecord): TrialRecord {
-  if (record.state === 'error') return record.unsent ? { ...record, unsent: undefined } : record
-  if (record.reply.text === undefined && !record.reply.toolCalls) return record
-  return { ...record, reply: { ...record.reply, text: undefined, toolCalls: undefined, transcript: undefined } }
 }

@@ -38,11 +38,12 @@ const server = fork(fileURLToPath(new URL('server.mjs', import.meta.url)))
 const [port] = await once(server, 'message')
 const VITEST = 'node_modules/vitest/vitest.mjs'
 
-async function run(dir, args, { cases = 20, latency = 0, limit = 0, requests = cases * 60 }) {
+async function run(dir, args, { cases = 20, latency = 0, limit = 0, bytes = 0, requests = cases * 60, heap }) {
   const result = await measure(dir, args, {
     CASES: String(cases),
+    NODE_OPTIONS: heap ? `--max-old-space-size=${heap}` : '',
     OPENAI_API_KEY: 'bench-key',
-    OPENAI_BASE_URL: `http://127.0.0.1:${port}/${latency}/${limit}/v1`,
+    OPENAI_BASE_URL: `http://127.0.0.1:${port}/${latency}/${limit}/${bytes}/v1`,
   })
   server.send('counts')
   const [{ answered, refused }] = await once(server, 'message')
@@ -82,17 +83,18 @@ const sections = {
       '1,200 trials, vitest-evals': peer,
       '1,200 trials, bare SDK loop': bare,
     })
-    hold('1,200 trials: wall ÷ vitest-evals', own.wall / rival.wall, 0.9)
-    hold('1,200 trials: CPU ÷ vitest-evals', own.cpu / rival.cpu, 0.9)
+    hold('1,200 trials: wall ÷ vitest-evals', own.wall / rival.wall, 0.75)
+    hold('1,200 trials: CPU ÷ vitest-evals', own.cpu / rival.cpu, 0.75)
     hold('1,200 cached: wall ÷ vitest-evals uncached', cached.wall / rival.wall, 0.7)
   },
   async large() {
     const size = { cases: 200 }
-    const [own, rival] = await interleave(Math.min(REPEATS, 3), {
+    const [own, rival, loop] = await interleave(Math.min(REPEATS, 3), {
       '12,000 trials': () => cold('one', size),
       '12,000 trials, vitest-evals': () => peer(size),
       '12,000 trials, bare SDK loop': () => bare(size),
     })
+    hold('12,000 trials: CPU ÷ the bare SDK loop', own.cpu / loop.cpu, 1)
     hold('12,000 trials: CPU ÷ vitest-evals', own.cpu / rival.cpu, 0.6)
     hold('12,000 trials: memory ÷ vitest-evals', own.memory / rival.memory, 0.6)
   },
@@ -105,8 +107,18 @@ const sections = {
     })
     const [full] = await interleave(3, { '12 trials, 120,000 cached replies': () => warm('start', start) })
     hold('120,000 trials: wall ÷ 12,000', whole.wall / tenth.wall, 11)
-    hold('120,000 trials: memory in GB', whole.memory / 1000, 1)
+    hold('120,000 trials: memory in GB', whole.memory / 1000, 0.5)
     hold('Start-up: 120,000 cached ÷ empty', full.wall / empty.wall, 1.5)
+  },
+  async long() {
+    const replies = { bytes: 5_000_000, requests: 100 }
+    // A run that needs more than its heap fails the benchmark.
+    const [, bought, cached] = await interleave(1, {
+      '20 prompts × 200 cases of 100 kB, in a heap of 256 MB': () => cold('cases', { requests: 4000, heap: 256 }),
+      '100 replies of 5 MB': () => cold('replies', replies),
+      '100 replies of 5 MB, cached': () => warm('replies', { ...replies, requests: 0 }),
+    })
+    hold('Replies of 5 MB: memory, cached ÷ bought', cached.memory / bought.memory, 1)
   },
   async latency() {
     const [one, twenty, limited] = await interleave(Math.min(REPEATS, 3), {

@@ -1,4 +1,4 @@
-// A Chat Completions server, run as its own process. The path sets its behaviour: /<latency ms>/<requests a second, or 0>/v1.
+// A Chat Completions server, run as its own process. The path sets its behaviour: /<latency ms>/<requests a second, or 0>/<bytes of padding>/v1.
 import { createServer } from 'node:http'
 
 const content = JSON.stringify({
@@ -20,7 +20,7 @@ const server = createServer((request, response) => {
   const send = (status, body, headers) =>
     response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(body)
   request.resume().on('end', () => {
-    const [latency, limit] = request.url.split('/').slice(1, 3).map(Number)
+    const [latency, limit, bytes] = request.url.split('/').slice(1, 4).map(Number)
     const now = performance.now()
     while (arrivals[0] <= now - 1000) arrivals.shift()
     if (limit > 0 && arrivals.push(now) > limit) {
@@ -28,7 +28,8 @@ const server = createServer((request, response) => {
       return send(429, '{"error":{"message":"Too many requests"}}', { 'retry-after': '1' })
     }
     counts.answered++
-    if (latency > 0) setTimeout(send, latency, 200, reply)
+    if (bytes > 0) send(200, reply.replace('The order', `${counts.answered} ${'Yes. '.repeat(bytes / 5)}The order`))
+    else if (latency > 0) setTimeout(send, latency, 200, reply)
     else send(200, reply)
   })
 })

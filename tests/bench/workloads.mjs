@@ -45,6 +45,15 @@ export const promptbench = {
     Array.from({ length: 20 }, (_, n) => [`twenty/${n}.eval.ts`, ours(`bench ${n}`, `cases: casesFrom(${n}, 1)`)]),
   ),
   'start/start.eval.ts': ours('start', 'cases: casesFrom(-Date.now(), 1), trials: 1'),
+  'cases/cases.eval.ts': ours(
+    'cases',
+    `prompts: Object.fromEntries(casesFrom(0, 20).map(({ id }) => [id, id + ' {{ request }}'])), models: ['m1'], trials: 1,
+    cases: casesFrom(0, 200).map((one) => ({ ...one, input: { request: one.id + policy.repeat(101) } }))`,
+  ),
+  'replies/replies.eval.ts': ours(
+    'replies',
+    `prompts: { a: '{{ request }}' }, models: ['m1'], trials: 1, cases: casesFrom(0, 100)`,
+  ),
   'watch/prompt.md': 'Answer {{ request }}',
   'watch/watch.eval.ts': ours(
     'watch',

@@ -66,7 +66,9 @@ function redrawn(recorded, { storedTrials = TRIALS, isFormat1 }, score) {
       replies: times(storedTrials, () => 'stored').join(' '),
     })),
   }))
-  return isFormat1 ? { ...recorded, formatVersion: 1, templates: undefined, models: undefined, cells } : { ...recorded, cells }
+  return isFormat1
+    ? { ...recorded, formatVersion: 1, templates: undefined, models: undefined, cells }
+    : { ...recorded, cells }
 }
 
 /**
@@ -77,7 +79,9 @@ function redrawn(recorded, { storedTrials = TRIALS, isFormat1 }, score) {
 export async function playPullRequests(product, suite, setting) {
   const { runs, evals = 1, cells = 1, edit, drift = EDITS.none, confirms = true, onCollapse = 'block' } = setting
   const random = seededRandom(1)
-  const recorded = product.toBaseline((await runWith(product, await load(product, 'old', { cells }, 0), null, () => 1)).data)
+  const recorded = product.toBaseline(
+    (await runWith(product, await load(product, 'old', { cells }, 0), null, () => 1)).data,
+  )
   const loaded = await load(product, 'new', { ...setting, cells }, 0)
   const experiment = { ...loaded, plan: { ...loaded.plan, onCollapse } }
   const total = { blocked: 0, requests: 0, planned: 0 }

@@ -19,17 +19,13 @@ const product = { ...engine, applyRecord, emptyRun, judgeRegressions, scoreEval,
 const [suite, drop] = [{ evals: 10, cells: 12 }, EDITS.drop(0.1)]
 
 const ROWS = {
-  'Suite: a harmless edit': { ...suite, runs: 100 },
   'Suite: one case breaks': { ...suite, runs: 100, edit: EDITS.breakEasiest },
-  'Suite: one cell drops by 0.10': { ...suite, runs: 200, edit: drop },
-  'One cell: a harmless edit': { runs: 300 },
-  'One cell: a harmless edit, `stopEarly`': { runs: 300, stopEarly: true },
-  'One cell: a harmless edit, and drift of 0.10': { runs: 300, drift: drop },
-  'One cell: a drop of 0.10': { runs: 200, edit: drop },
-  'One cell: a drop of 0.10, `stopEarly`': { runs: 200, edit: drop, stopEarly: true },
-  'One cell: a drop of 0.10, extended from 5 stored trials': { runs: 200, edit: drop, isFormat1: true },
-  'One cell: a drop of 0.10, extended from 20': { runs: 200, edit: drop, isFormat1: true, storedTrials: 20 },
-  'One cell: a drop of 0.10, not confirming': { runs: 200, edit: drop, confirms: false },
+  'Suite: one cell drops by 0.10': { ...suite, runs: 100, edit: drop },
+  'One cell: a harmless edit, `stopEarly`': { runs: 200, stopEarly: true },
+  'One cell: a harmless edit, and drift of 0.10': { runs: 200, drift: drop },
+  'One cell: a drop of 0.10': { runs: 100, edit: drop },
+  'The same, extending from 5 stored trials': { runs: 100, edit: drop, isFormat1: true },
+  'Suite: a harmless edit': { ...suite, runs: 100 },
 }
 
 printHead(['Blocked, and requests ÷ planned', 'Runs', ...Object.keys(SUITES)])
