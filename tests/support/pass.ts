@@ -15,7 +15,7 @@ export type Eval = [name: string, config: object, body?: (helpers: any) => void,
 
 export function driverOf(
   root: string,
-  { update = false, mayPay = true, shard = null, testTimeoutMs, isWatching }: any = {},
+  { update = false, mayPay = true, shard = null, testTimeoutMs, isWatching, depends = () => {} }: any = {},
 ): Driver {
   return {
     root,
@@ -28,7 +28,7 @@ export function driverOf(
     configFile: undefined,
     testNamePattern: () => undefined,
     isUpdating: () => update,
-    depends: () => {},
+    depends,
   }
 }
 

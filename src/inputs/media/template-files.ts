@@ -75,7 +75,7 @@ export class TemplateFiles {
   }
 
   /** `place` puts the files that the render asked for in its messages, or gives what is wrong. */
-  open(testCase: Case): { reader: FileReader; place(messages: Message[]): RichMessage[] | string } {
+  open(testCase: Case): { reader: FileReader; place: (messages: Message[]) => RichMessage[] | string } {
     const files = filesOf(this.ctx)
     const shown: StoredFile[] = []
     const fixedAt = (written: unknown, at: number): string | undefined =>
@@ -99,7 +99,8 @@ export class TemplateFiles {
     const { ctx, source } = this
     const files = filesOf(ctx)
     try {
-      const path = files.locate(found.written, [source.originAt(found.begin)?.dir ?? ctx.dir, ctx.dir, ctx.root])
+      const dirs = [source.originAt(found.begin)?.dir, ctx.dir, ctx.packageDir, ctx.root].flatMap((dir) => dir ?? [])
+      const path = files.locate(found.written, dirs)
       this.hashes.push(isMedia ? files.mediaAt(path).hash : hash(files.textAt(path)))
       this.fixed.push({ ...found, path })
     } catch (error) {

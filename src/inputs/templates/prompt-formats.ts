@@ -90,7 +90,7 @@ function fromPrompty(origin: Origin, ctx: InputContext): PromptPart[] | undefine
     ] as const,
     [
       body.text.search(/!\[[^\]]*\]\(/),
-      'Prompty sends this as an image, but here it would be text. Remove it.',
+      'Prompty sends this as an image, but here it would be text. Write {% media path %}.',
     ] as const,
     [body.text.startsWith('---') ? 0 : -1, 'the front matter is not closed. End it with a line of ---.'] as const,
   ].filter(([offset]) => offset >= 0)

@@ -1,6 +1,6 @@
 import { LiquidError, UndefinedVariableError } from './liquidjs.js'
-import { hash } from '../../core/hash.js'
-import type { Message } from '../../core/messages.js'
+import { UserError } from '../../core/errors.js'
+import type { RichMessage } from '../../core/messages.js'
 import type { PlannedPrompt } from '../../core/plan.js'
 import type { Case } from '../../core/case.js'
 import { addFault, addFolded, addWarning, type InputContext } from '../../core/input-context.js'
@@ -9,6 +9,7 @@ import { explain, isOverLimit, parseTemplate, type ParsedTemplate } from './liqu
 import type { Origin, PromptPart, TemplateSource } from './template-source.js'
 import { isRecord, nearMiss, quoted } from '../../core/values.js'
 import { IMPORT_IT } from '../cases/other-tools.js'
+import { TemplateFiles } from '../media/template-files.js'
 import { printedVariables, withConversations } from './conversations.js'
 import { watchForSlips } from './slips.js'
 
@@ -22,7 +23,7 @@ export interface Prompt extends PlannedPrompt {
   /** The template as it is written, unless it is a list of messages. */
   origin?: Origin
   /** Gives `undefined` after adding a fault. */
-  render(testCase: Case): Message[] | undefined
+  render(testCase: Case): RichMessage[] | undefined
 }
 
 const READS_CLOCK =
@@ -47,7 +48,8 @@ export function compilePrompt(name: string, file: string, parts: PromptPart[], c
     else throw error
     return undefined
   }
-  if (expansion.failed) return undefined
+  const files = new TemplateFiles(source, ctx)
+  if (expansion.failed || files.failed) return undefined
   if (template.variables.length === 0) {
     const fix = /^\S+\.\w+$/.test(source.text) ? 'If it is a path, write file(path).' : 'Add one, such as {{ input }}.'
     addWarning(ctx, file, `the prompt "${name}" uses no case variable, so it is the same for every case. ${fix}`)
@@ -55,12 +57,12 @@ export function compilePrompt(name: string, file: string, parts: PromptPart[], c
   return {
     name,
     file,
-    hash: hash(source.text),
-    source: source.text,
+    hash: files.hash,
+    source: files.text,
     variables: template.variables,
     partials: [...expansion.partials],
     origin: parts.length === 1 && !parts[0]!.role ? parts[0]!.origin : undefined,
-    render: renderer({ name, file }, template, source, ctx),
+    render: renderer({ name, file }, template, source, files, ctx),
   }
 }
 
@@ -68,6 +70,7 @@ function renderer(
   { name, file }: Pick<Prompt, 'name' | 'file'>,
   template: ParsedTemplate,
   source: TemplateSource,
+  files: TemplateFiles,
   ctx: InputContext,
 ): Prompt['render'] {
   const noteVariables = watchForUnknown(`${file}: the prompt "${name}"`, template.variables, ctx)
@@ -90,15 +93,19 @@ function renderer(
     }
     // Liquid would answer an unknown `size` with the number of variables.
     const variables: Record<string, unknown> = { size: undefined, input, ...(isRecord(input) && input) }
-    let messages: Message[] | string
+    const { reader, place } = files.open(testCase)
+    let messages: RichMessage[] | string
     try {
-      messages = withConversations(template.render(variables, { input, now, isFromTable }), printed, variables)
+      messages = place(template.render(variables, { input, now, isFromTable, files: reader }))
+      if (typeof messages !== 'string') messages = withConversations(messages, printed, variables)
     } catch (error) {
       if (!LiquidError.is(error)) throw error
       overLimit = isOverLimit(error)
       const unknown = error instanceof UndefinedVariableError && /: (.*), line:/s.exec(error.message)?.[1]
       const message = unknown ? undefinedVariable(unknown, testCase) : explain(error)
-      return fault(source.whereIs(error.token.begin), unknown || message, message)
+      // Each case's own path is in a file's fault, and a wrong folder would give a line for every case.
+      const kind = error.originalError instanceof UserError ? message.slice(-24) : unknown || message
+      return fault(source.whereIs(error.token.begin), kind, message)
     }
     if (typeof messages === 'string') return fault(file, 'messages', messages)
     noteVariables(variables)
@@ -108,7 +115,7 @@ function renderer(
       const message = `"${key}" is null, which prints as nothing. Give it a value, or leave it out if it is optional.`
       addWarning(ctx, testCase.where, message)
     }
-    if (history.length === 0 && messages.every(({ content }) => !/\S/.test(content))) {
+    if (history.length === 0 && messages.every(({ content, storedFiles }) => !storedFiles && !/\S/.test(content))) {
       return fault(file, name, `the prompt "${name}" renders to nothing. Give it text for every case.`)
     }
     const firstTurn = messages.findIndex(({ role }) => role !== 'system' && role !== 'developer')
