@@ -110,7 +110,10 @@ function toReasons(name: string | null, drafts: Draft[]): StatusReason[] {
   )
 }
 
-function failuresOf({ gates, regressions, cells, pairwiseJudges, maxErrorRate, shard }: EvalSummary): Draft[] {
+function failuresOf(summary: EvalSummary): Draft[] {
+  const { gates, regressions, cells, pairwiseJudges, maxErrorRate, shard } = summary
+  const titleOf = (id: string): string => summary.cases.find((one) => one.id === id)?.title ?? id
+  const titlesOf = (ids: readonly string[]): string => listed([...ids.slice(0, 4).map(titleOf), ...ids.slice(4)], 4)
   const allowed = `maxErrorRate is ${maxErrorRate}`
   return [
     ...gates
@@ -125,7 +128,7 @@ function failuresOf({ gates, regressions, cells, pairwiseJudges, maxErrorRate, s
     ...cells.flatMap(({ prompt, model, requiredFailures }) =>
       requiredFailures.map(({ criterion, count, cases, reason }): Draft => [
         'required',
-        `${prompt} on ${model} failed the required criterion "${criterion}" in ${counted(count, 'trial')} (${listed(cases, 4)})${reason ? `: ${reason}` : '.'}`,
+        `${prompt} on ${model} failed the required criterion "${criterion}" in ${counted(count, 'trial')} (${titlesOf(cases)})${reason ? `: ${reason}` : '.'}`,
       ]),
     ),
     ...cells

@@ -84,6 +84,8 @@ export interface HostApi {
   defineModel(model: number, spec: ModelSpec): void
   prepare(plan: EvalPlan, models: number[]): Promise<Preparation>
   estimate(name: string, model: number, calls: PlannedCall[]): Promise<void>
+  /** `undefined` until the first eval has begun. */
+  runDir(): string | undefined
   baselineOf(name: string): BaselineChoice | null
   /** The most that a gate could buy is each of these calls, so many times. */
   estimateConfirming(name: string, model: number, calls: PlannedCall[], times: number): Promise<void>

@@ -125,6 +125,10 @@ export class Host implements HostApi {
     this.session.pass.estimates.push(await estimate(name, this.specOf(model), calls, cache))
   }
 
+  runDir(): string | undefined {
+    return this.session.pass.run?.dir
+  }
+
   baselineOf(name: string): BaselineChoice | null {
     return this.prepared.get(name)?.choice ?? null
   }

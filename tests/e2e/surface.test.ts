@@ -69,7 +69,9 @@ const prompts = { plain: '${wording} {{ n }}.', polite: 'Please.\\n\\nCount to {
 describePrompt('rich', { prompts, models, cases, trials: 2, seed: 3, parity: true, onCollapse: 'block' }, () => {
   trial('names', { required: true }, () => {
     expect([${[...Object.values(EXPORTS).flatMap(({ values }) => values), ...MEMBERS].join(', ')}]).not.toContain(undefined)
-    expect(${JSON.stringify(MATCHERS)}.filter((name) => typeof expect('')[name] !== 'function')).toEqual([])
+    const assertion = expect('')
+    assertion.toBe('')
+    expect(${JSON.stringify(MATCHERS)}.filter((name) => typeof assertion[name] !== 'function')).toEqual([])
     expect(globalThis.wasSetUp).toBe(true)
   })
   trial('short', ({ reply }) => Number(reply.text.includes('Say')))

@@ -38,6 +38,13 @@ describe('a block', () => {
     )
   })
 
+  test('ends the buying, and the other suspects are named', async () => {
+    const { project, change, regressions, env } = await withBaseline({ models: `[${MODELS.large}, ${MODELS.small}]` })
+    change(CARELESS)
+    expect((await project.evals(env)).flat).toContain('not checked further, since another cell blocks already')
+    expect(regressions().map(({ status, kind }) => `${status} ${kind}`)).toContain('passed unconfirmed')
+  })
+
   test('is not blamed on an edit when the old prompt has become as bad', async () => {
     let hasDrifted = false
     const answer = (request) => (hasDrifted && /[0-4]$/.test(request.text) ? 'Sorry, no.' : usualAnswer(request))

@@ -31,6 +31,8 @@ export interface Confirmation {
 
 export interface Inquiry extends Confirmation {
   blocked?: Suspect
+  /** Something else in the eval blocked first, which ended the buying. */
+  isLeftOff?: boolean
 }
 
 /** The cells that the gate can look into with more trials. */
@@ -69,6 +71,7 @@ export function inquire(data: EvalData, matches: readonly Match[], whyOff: strin
           ...countExtra(data, match),
           fresh: shown?.fresh ? freshOf(shown.suspect, shown.fresh) : null,
           suspects: { cell: left.some((one) => one.case === undefined), cases: left.flatMap((one) => one.case ?? []) },
+          isLeftOff: !blocked && ladder.climbs.some(({ end }) => end === 'blocked'),
           blocked: why === null ? blocked?.suspect : undefined,
         },
       ]

@@ -135,7 +135,7 @@ function compared(
   const kind = kindOf(match, test, inquiry)
   const hasFallen = ['drop', 'collapse', 'drift'].includes(kind)
   const change = describeChange(data, baseline, match, { test, inquiry, isBlocked: hasFallen })
-  const { blocked: _blocked, ...confirmation } = inquiry ?? {}
+  const { blocked: _blocked, isLeftOff: _isLeftOff, ...confirmation } = inquiry ?? {}
   return {
     prompt: cell.prompt,
     model: cell.model,

@@ -44,7 +44,7 @@ function wordKind(kind: Regression['kind'], match: Match, change: Change, inquir
     case 'undecided':
       return `The result depends on whether the trials that erred count as 0 or as 1. Without them the score went ${moved}. Mend the errors and run again.`
     case 'unconfirmed':
-      return `Looks worse, but that is not confirmed: ${wordSuspects(inquiry!)}. The score went ${moved}.`
+      return `Looks worse, ${inquiry!.isLeftOff ? 'and was not checked further, since another cell blocks already' : 'but that is not confirmed'}: ${wordSuspects(inquiry!)}. The score went ${moved}.`
     default:
       return `No regression found: the score went ${moved}. ${blindSpot(change)}`
   }

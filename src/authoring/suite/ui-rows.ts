@@ -11,7 +11,6 @@ import type { Check } from '../../core/protocol.js'
 import type { CriterionResult } from '../../core/records.js'
 import type { FinishedTrial } from '../../engine/trial/run-trial.js'
 import { mean } from '../../stats/moments.js'
-import { runIds, runsDir } from '../../store/folders.js'
 import type { OpenEval } from '../open-eval.js'
 import type { CaseTest } from './case-results.js'
 
@@ -28,7 +27,7 @@ export async function showInUi(open: OpenEval, test: TestContext, rows: () => Ro
   const { promptbench } = meta
   // Set again, so that it comes after what is written for people.
   delete meta.promptbench
-  for (const [title, text] of [...rows(), ['Report', reportUrl(open)] as const]) {
+  for (const [title, text] of [...rows(), ['Report', await reportUrl(open)] as const]) {
     const safe = plain(await open.link.host.ask('scrub', text))
     Object.assign(meta, { [title]: safe.replace(LONG_LINE, '$1\n') })
   }
@@ -42,17 +41,15 @@ export async function showCheck(open: OpenEval, test: TestContext, { status, rea
   await showInUi(open, test, () => [['Reason', reason || 'It holds.']])
   if (!open.settings.isUi) return
   // The report is written after the last test, too late to be attached itself. A URL holds no quote.
-  const body = `<!doctype html><meta http-equiv="refresh" content="0; url=${escapeHtml(reportUrl(open))}">`
+  const body = `<!doctype html><meta http-equiv="refresh" content="0; url=${escapeHtml(await reportUrl(open))}">`
   await test.annotate('Download this and open it to go to the report', 'report', {
     contentType: 'text/html',
     body: Buffer.from(body),
   })
 }
 
-/** The run's folder is made before its first test ends, so it is the newest. */
-function reportUrl({ settings: { root } }: OpenEval): string {
-  const runs = runsDir(root)
-  return pathToFileURL(join(runs, runIds(runs).at(-1) ?? '', 'report.html')).href
+async function reportUrl({ link }: OpenEval): Promise<string> {
+  return pathToFileURL(join((await link.host.ask('runDir')) ?? '', 'report.html')).href
 }
 
 export function caseRows(

@@ -1,9 +1,9 @@
-import type { Run } from '../application/run.js'
-import type { RequestOptions } from '../application/tools.js'
-import type { Parity } from '../../inputs/templates/parity.js'
-import type { DatasetSource, FolderSource, PromptSource } from '../../inputs/sources.js'
 import type { AnyModel } from '../../core/model.js'
 import type { Untyped } from '../../core/untyped.js'
+import type { DatasetSource, FileSource, FolderSource, PromptSource } from '../../inputs/sources.js'
+import type { Parity } from '../../inputs/templates/parity.js'
+import type { Run } from '../application/run.js'
+import type { RequestOptions } from '../application/tools.js'
 
 export type Prompts<Row = unknown> = Record<string, PromptSource | Run<InputOf<Row>>> | FolderSource
 
@@ -78,17 +78,24 @@ export const CONFIG_KEYS = [
 
 type Reserved = 'id' | 'caseId' | 'expected' | 'category' | 'tags' | 'history'
 
+/** Blocks get the text of a `file()` in a case. */
+type WithTexts<Value> = Value extends FileSource
+  ? string
+  : Value extends readonly unknown[] | Record<string, unknown>
+    ? { [Key in keyof Value]: WithTexts<Value[Key]> }
+    : Value
+
 /** In a flat row, the columns that are not reserved are the input. */
 export type InputOf<Row> = unknown extends Row
   ? Untyped
   : Row extends { input: infer Input }
-    ? Input
-    : Omit<Row, Reserved>
+    ? WithTexts<Input>
+    : WithTexts<Omit<Row, Reserved>>
 
 export type ExpectedOf<Row> = unknown extends Row
   ? Untyped
   : 'expected' extends keyof Row
-    ? Row['expected' & keyof Row]
+    ? WithTexts<Row['expected' & keyof Row]>
     : undefined
 
 /** A case, with any other fields that its row has. */
