@@ -36,5 +36,5 @@ const model = fake({
 })
 
 describePrompt('triage', { prompts: folder('../prompts/triage'), models: [model], cases, trials: 3 }, ({ trial }) => {
-  trial('team', ({ reply, expected }) => expect(reply.text).toBe(expected))
+  trial('team', ({ reply, expected }) => expect(reply).toMatchDecision(expected))
 })

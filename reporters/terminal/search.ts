@@ -1,4 +1,5 @@
 import type { SearchSummary } from '../../src/analysis/held-out/summary.js'
+import { startOf } from '../../src/core/excerpt.js'
 import { plain } from '../../src/core/plain-text.js'
 import { counted } from '../view/format.js'
 import { type DiffPart, markedUp, wordDiff } from '../view/word-diff.js'
@@ -16,7 +17,7 @@ export function printSearch(page: Page, search: SearchSummary | undefined): void
   page.heading({ text: `${command} ${prompt}`, tone: 'bold' }, variant === null ? '' : '[-removed-] {+added+}')
   if (variant !== null) printDiff(page, wordDiff(plain(original), plain(variant)))
   if (cut.length > 0) page.heading({ text: `Cut ${counted(cut.length, 'line')}`, tone: 'bold' })
-  for (const line of cut) page.item({ text: '-', tone: 'red' }, line, { mostLines: 1 })
+  for (const line of cut) page.item({ text: '-', tone: 'red' }, startOf(line, page.width - 2))
   page.gap()
   for (const note of notes) page.item(MARKS.note, note)
   page.item(OUTCOME_MARKS[outcome], verdict, { tone: 'bold' })

@@ -23,7 +23,7 @@ export function exampleSets(lab: Lab, parent: Variant, replies: Replies, turn: n
   const good = goodReplies(lab, parent, replies)
   const isPlain = ({ expected }: Case): boolean => ['string', 'number', 'boolean'].includes(typeof expected)
   const hardFirst = lab.cases
-    .filter(({ history }) => !history?.length)
+    .filter((testCase) => lab.original.isPlainText(testCase))
     .toSorted((a, b) => (scores.get(a.id) ?? 1) - (scores.get(b.id) ?? 1))
   // An object may only list what a reply should cover, so it is shown when there is nothing better.
   const expected = hardFirst.flatMap((testCase) =>
@@ -47,6 +47,7 @@ function fits({ testCase, reply }: Example): boolean {
 
 /** Takes from each kind in turn. A kind is an expected value that recurs, or else a category. */
 function pick(pool: Example[], most: number, turn: number): Example[] {
+  if (pool.length === 0) return []
   const byExpected = groupBy(pool, ({ testCase }) => asText(testCase.expected))
   const isLabelled = byExpected.size > 1 && byExpected.size <= pool.length / 2
   const kinds = [...(isLabelled ? byExpected : groupBy(pool, ({ testCase }) => testCase.category ?? '')).values()]

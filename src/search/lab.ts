@@ -1,6 +1,7 @@
 import { caseScores, type Contest, contest, type Side, sideOf } from '../analysis/held-out/contest.js'
 import type { Case } from '../core/case.js'
 import { groupBy, sumOf } from '../core/collections.js'
+import { hash } from '../core/hash.js'
 import type { Batch, Round } from '../core/round.js'
 import type { EvalData } from '../core/run-data.js'
 import type { Found, PlannedSearch } from '../core/search-plan.js'
@@ -61,7 +62,8 @@ export class Lab {
     const prompts: Round['prompts'] = []
     const batches = variants.flatMap(({ source }): Batch[] => {
       if (!this.names.has(source)) {
-        prompts.push({ name: `${this.plan.prompt} variant ${this.names.size}`, source })
+        // Not a count, since a resumed search may take another path, and must not inherit a stranger's trials.
+        prompts.push({ name: `${this.plan.prompt} variant ${hash(source).slice(0, 7)}`, source })
         this.names.set(source, prompts.at(-1)!.name)
       }
       const has = this.bought.get(source) ?? new Map<string, number>()

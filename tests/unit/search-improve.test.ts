@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { IMPORTS } from '../support/evals.js'
 import { jsonl } from '../support/project.js'
 import { BARE, searchProject, ticket, ticketsIn } from '../support/searches.js'
 
@@ -56,6 +57,43 @@ test('tries examples in both forms with no proposer, names their cases, and keep
   await project.json('shrink', '--seed', '5')
   const { heldOut, searchCases } = project.journal().find(({ type }) => type === 'plan').plan.search
   expect([...heldOut, ...searchCases].filter((id) => examples.includes(id))).toEqual([])
+})
+
+test('cases with no expected text lend their good replies, also to an eval that runs code', async () => {
+  const cases = Array.from({ length: 60 }, (_, n) => ({ ...ticket(n), expected: { team: ticket(n).expected } }))
+  const project = await searchProject({
+    isRight: (text, n) => (text.includes('Example') || n % 3 === 0 ? 'Fine, thanks.' : false),
+    files: {
+      'cases.jsonl': jsonl(cases),
+      'route.eval.ts': `${IMPORTS}
+        const run = async ({ ask, prompt }) => (await ask(prompt)).text
+        describePrompt('route', { prompts: { p: file('p.md') }, run, models: ['m'], cases: dataset('cases.jsonl'), trials: 1 }, () => {
+          trial('fine', ({ reply }) => expect(reply.text).toContain('Fine'))
+        })`,
+    },
+  })
+  const { outcome, diff } = await project.json('improve')
+  expect([outcome, diff]).toEqual([
+    'proven',
+    expect.stringMatching(/Example:\nMessage: ticket \d+ arrived\nFine, thanks\./),
+  ])
+})
+
+test('with nothing to show and no proposer, it says what to do', async () => {
+  const cases = Array.from({ length: 12 }, (_, n) => ({ ...ticket(n), history: [{ role: 'user', content: 'Hi.' }] }))
+  const project = await searchProject({ files: { 'cases.jsonl': jsonl(cases) } })
+  expect(await project.json('improve')).toMatchObject({
+    outcome: 'none',
+    notes: [expect.stringContaining('--proposer')],
+  })
+})
+
+test('a proposer that cannot be asked is named, and nothing is claimed', async () => {
+  const files = { 'evals/models.yaml': `models:\n  big: { command: [node, -e, 'process.exit(3)'] }\n` }
+  const { code, flat } = await (
+    await searchProject({ count: 12, files })
+  ).run('improve', '--proposer', 'big', '--retries', '0')
+  expect([code, flat]).toEqual([1, expect.stringMatching(/The proposer big gave no answer.*Unfinished/)])
 })
 
 test('joins edits that win on different cases', async () => {
@@ -141,6 +179,14 @@ test('a search that the cap stops claims nothing, and resumes without buying any
 test.each([
   [{ options: `prompts: { p: ${JSON.stringify(BARE)} }` }, 'written in route.eval.ts itself'],
   [{ options: `prompts: { p: file('p.md'), q: "Hello. {% include 'p' %}" }` }, 'p.md is also a partial of "q"'],
+  [{ options: `prompts: { p: [{ role: 'user', content: file('p.md') }] }` }, 'a list of messages'],
+  [
+    {
+      options: `prompts: { p: file('p.prompty') }`,
+      files: { 'p.prompty': '---\nname: p\n---\nsystem:\nName it.\nuser:\n{{ text }}\n' },
+    },
+    "another tool's format",
+  ],
 ])('--write leaves alone what is not the prompt’s own file: %j', async (setting, why) => {
   const project = await searchProject({ isRight: hasTurns, ...setting })
   const before = project.read('route.eval.ts')

@@ -9,6 +9,7 @@ import { EditFindings } from './edits.js'
 import { Heading } from './heading.js'
 import { ModelName, Tag, useMore, visible } from './parts.js'
 import { DiffParts } from './prompt-diff.js'
+import { SearchCard } from './search.js'
 
 const SIGNS = { passed: '✓', failed: '✕', undecided: '?', incomplete: '?', warning: '!', note: 'i' }
 
@@ -60,7 +61,7 @@ export function Overview({ report, view }: { report: ReportData; view: EvalView 
         </div>
       )}
       <div class="verdicts">
-        <Conclusion summary={summary} />
+        {summary.search ? <SearchCard search={summary.search} /> : <Conclusion summary={summary} />}
       </div>
       <div class="checks">
         <Findings

@@ -53,7 +53,13 @@ export async function runSearch(
   const { summary } = pass
   const search = summary?.evals.find((one) => one.search)?.search
   if (!pass.run || !summary || !search) throw new UserError(pass.problems?.join('\n') || 'The search did not run.')
-  warn([...summary.problems, ...(summary.stopped === null ? [] : [summary.stopped])])
+  warn([
+    ...pass.hints,
+    ...summary.warnings,
+    ...summary.evals.flatMap(({ warnings }) => warnings),
+    ...summary.problems,
+    ...(summary.stopped === null ? [] : [summary.stopped]),
+  ])
   if (search.outcome === 'unfinished') throw new UserError(search.verdict)
 
   const { outcome, verdict, original, variant, ...rest } = search

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Case } from '../../core/case.js'
 import { sumOf } from '../../core/collections.js'
 import type { InputContext } from '../../core/input-context.js'
+import type { RichMessage } from '../../core/messages.js'
 import { isConversation, parsedIfJson } from '../../inputs/formats/messages.js'
 import { compilePrompt, type Prompt } from '../../inputs/templates/template.js'
 import { estimateTokens } from '../../providers/tokens.js'
@@ -41,6 +42,12 @@ export class Original {
     const needs = ({ variables, partials }: Prompt): unknown => [variables, this.prompt.origin && partials.toSorted()]
     const tokens = prompt && isDeepStrictEqual(needs(prompt), needs(this.prompt)) ? this.tokensOf(prompt) : undefined
     return prompt && tokens !== undefined ? { text, source: prompt.source, tokens } : undefined
+  }
+
+  /** Whether the case can be written into a template: it brings no earlier turns, pictures or PDFs. */
+  isPlainText(testCase: Case): boolean {
+    const messages: RichMessage[] = this.prompt.render(testCase) ?? []
+    return !testCase.history?.length && !messages.some(({ parts, storedFiles }) => parts ?? storedFiles)
   }
 
   spanOf(text: string): Span {
