@@ -28,12 +28,23 @@ export function describePlan({ cases, models, criteria }: EvalSummary): string {
 }
 
 /** `1,200 requests sent, 0 cached · $1.20 spent, and $0.300 on judges` */
-export function describeSpending({ requests, spending: { candidate, judge, simulator } }: Summary): string {
+export function describeSpending({ requests, spending, trialsWithoutCalls }: Summary): string {
+  const { candidate, judge, simulator } = spending
   const dollars = (usd: number | null): string => (usd === null ? 'an unknown amount' : formatCost(usd))
   const onJudges = judge.sent > 0 && judge.spentUsd !== 0 ? `, and ${dollars(judge.spentUsd)} on judges` : ''
   const onUser =
     simulator?.sent && simulator.spentUsd !== 0 ? `, and ${dollars(simulator.spentUsd)} on the simulated user` : ''
-  return `${counted(requests.sent, 'request')} sent, ${formatCount(requests.cached)} cached · ${dollars(candidate.spentUsd)} spent${onJudges}${onUser}`
+  const unseen = `no model call was seen in ${counted(trialsWithoutCalls, 'trial')} of your code, so any cost there is not counted`
+  const isAllUnseen = trialsWithoutCalls > 0 && candidate.sent + candidate.cached === 0
+  return [
+    `${counted(requests.sent, 'request')} sent, ${formatCount(requests.cached)} cached`,
+    isAllUnseen
+      ? `${onJudges}${onUser}`.replace(', and ', '')
+      : `${dollars(candidate.spentUsd)} spent${onJudges}${onUser}`,
+    trialsWithoutCalls > 0 && unseen,
+  ]
+    .filter(Boolean)
+    .join(' · ')
 }
 
 /** An eval's errors, alike ones together across its cells, the most frequent first. */

@@ -74,6 +74,9 @@ export function analyzeRun(run: RunData, analyze: (data: EvalData) => EvalSummar
     ...statusOf(run, evals),
     requests: { sent, cached },
     spending,
+    trialsWithoutCalls: sumOf([...run.evals.values()], ({ trials }) =>
+      sumOf([...trials.values()], ({ sawNoCall }) => (sawNoCall ? 1 : 0)),
+    ),
     stopped: run.stopped,
     problems: sortedUnique(run.problems),
     warnings: sortedUnique(run.warnings),

@@ -26,6 +26,8 @@ export interface Summary {
   /** Candidates' and judges' calls together. */
   requests: { sent: number; cached: number }
   spending: SpendingByRole
+  /** Trials whose code made no model call that was seen. What they cost is not in `spending`. */
+  trialsWithoutCalls: number
   /** Why the run ended early. */
   stopped: string | null
   /** Faults outside any trial, such as an eval file that does not load. */

@@ -51,7 +51,8 @@ export function classify({ status, code = '', type = '', message }: Failure): Fa
 export function remedy({ status, code, type }: Failure, keyVariable: string | undefined): string {
   if (code === 'insufficient_quota' || type === 'insufficient_quota' || status === 402)
     return "Check the account's quota and billing."
-  if (status === 401 || status === 403) return `Check ${keyVariable ?? 'the key given for this endpoint'}.`
+  if (status === 401 || status === 403 || code === 'invalid_api_key')
+    return `Check ${keyVariable ?? 'the key given for this endpoint'}.`
   if (status === 407) return "Check the user and password in the proxy's URL."
   if (status === 404 || code === 'model_not_found') return 'Check the model id, the base URL and `api`.'
   return code === MISCONFIGURED ? '' : 'Check the base URL, and that the server is running.'

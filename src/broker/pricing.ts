@@ -1,14 +1,12 @@
 import type { ModelSpec } from '../core/model.js'
 import type { Completion, Price, Usage } from '../core/messages.js'
-import { vendorAt } from '../providers/hosts.js'
+import { isLocal, vendorAt } from '../providers/hosts.js'
 
 /** Dollars for some usage, with the provider's cache discounts. */
 export type Tariff = (usage: Usage) => number
 
 /** A model's tariff for what a reply says of itself, or else for what is asked. `null` is unknown, never free. */
 export type Prices = (served?: Pick<Completion, 'returnedModel' | 'serviceTier'>) => Tariff | null
-
-const LOCAL_HOST = /^https?:\/\/(localhost|127\.[\d.]+|\[::1\])[:/]/
 
 /** The tariff that is known before any request. */
 export async function tariffOf(spec: ModelSpec): Promise<Tariff | null> {
@@ -19,7 +17,7 @@ export async function tariffOf(spec: ModelSpec): Promise<Tariff | null> {
 export async function pricesOf(spec: ModelSpec): Promise<Prices> {
   const own = spec.price ? tariffAt(spec.price) : null
   // The provider is always named, or a local model would get the price of a hosted one with its id.
-  const hosted = spec.endpoint.startsWith('http') && !LOCAL_HOST.test(spec.endpoint)
+  const hosted = spec.endpoint.startsWith('http') && !isLocal(spec.endpoint)
   if (own || (!hosted && !spec.priceProvider)) return () => own
   const { calcPrice, findProvider } = await import('@pydantic/genai-prices')
   const named = spec.priceProvider ?? vendorAt(spec.endpoint)

@@ -53,7 +53,7 @@ export class Retries {
     this.attempts++
     const kind = classify(failure)
     const now = performance.now()
-    const askedMs = retryAfterMs(headers)
+    const askedMs = retryAfterMs(headers) ?? failure.retryAfterMs
     const code =
       failure.status === undefined && kind !== 'timeout' && kind !== 'thrown' && failure.code
         ? ` (${failure.code})`

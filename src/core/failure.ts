@@ -11,6 +11,8 @@ export interface Failure {
   type?: string
   /** The server had taken the request on, as under a 200, so it may bill it. */
   wasAccepted?: boolean
+  /** The wait that the body of the answer asks for. */
+  retryAfterMs?: number
   /** What the server says that the attempt used. */
   usage?: Usage
 }

@@ -4,6 +4,10 @@ import type { InputContext } from './input-context.js'
 import type { Attempt, Completion, ModelRequest, Price } from './messages.js'
 import type { Routing } from './routing.js'
 
+/** The providers that a model can be named by, as in `anthropic:claude-sonnet-4-5`. */
+export const PROVIDER_NAMES = ['anthropic', 'google', 'azure', 'bedrock', 'ollama'] as const
+export type ProviderName = (typeof PROVIDER_NAMES)[number]
+
 /** What the broker holds a model to. */
 export interface Limits {
   /** A ceiling. Without one the broker finds the server's own limit. */
@@ -13,7 +17,7 @@ export interface Limits {
   timeoutMs?: number
 }
 
-/** How to reach an OpenAI-compatible server. It holds the key, so it is never stored. */
+/** How to reach a model's server. It holds the key, so it is never stored. */
 export interface Connection {
   baseURL: string
   api: 'responses' | 'chat'
@@ -25,6 +29,12 @@ export interface Connection {
   proxy?: string
   /** The endpoint is the environment's own, so it also gets the environment's organisation, project and headers. */
   fromEnvironment: boolean
+  /** Why the server cannot be reached, to follow the model's name. */
+  lacks?: string
+  /** The folder from which a provider's package is looked for. */
+  packagesFrom?: string
+  /** With `accessKeyId`, requests are signed, and `apiKey` is the secret. */
+  aws?: { region?: string; accessKeyId?: string; sessionToken?: string }
 }
 
 /** How to start a command's process. It holds the environment, so it is never stored. */
@@ -56,7 +66,7 @@ export interface ModelSpec {
   outputLimit?: number
   limits: Limits
   /** How the main process reaches it. Absent for a model that is a function in the worker. */
-  transport?: 'openai' | 'embeddings' | 'command'
+  transport?: 'openai' | 'embeddings' | 'anthropic' | 'google' | 'bedrock' | 'command'
   /** For a model behind a URL. */
   connection?: Connection
   /** What a model in the worker sends by itself, so that the keys among them can be hidden. Never stored. */
@@ -111,7 +121,7 @@ export interface AiSdkEmbeddingModel extends AiSdkBase {
   doEmbed(options: never): PromiseLike<unknown>
 }
 
-/** A model, a language model of the AI SDK, a name in the registry or an OpenAI id. */
+/** A model, a language model of the AI SDK, a name in the registry, `provider:id` or an OpenAI id. */
 export type AnyModel = string | Model | AiSdkModel
 
 /** The model's part of a cache key. Its name is not in it, so a rename is free. */

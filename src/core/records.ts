@@ -116,7 +116,11 @@ export interface ReplyFacts {
 }
 
 /** A finished trial. A planned trial without one has not run. Of several for one trial, the last counts. */
-export type TrialRecord = TrialId & { type: 'trial'; /** Of an extra round. */ isExtra?: true } & (
+export type TrialRecord = TrialId & {
+  type: 'trial'
+  /** Of an extra round. */ isExtra?: true
+  /** The user's code made no model call that was seen, so what it cost is unknown. */ sawNoCall?: true
+} & (
     | { state: 'graded'; reply: ReplyFacts; /** Without those that `when` leaves out. */ criteria: CriterionResult[] }
     | { state: 'error'; reason: string; /** Tools' results that no answered request holds. */ unsent?: Message[] }
   )

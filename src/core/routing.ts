@@ -20,7 +20,7 @@ const ATTRIBUTION = words(
   'title|referr?er|user-agent|^origin$|stainless|api-client|openrouter-categories|openai-(organization|project)|helicone-(property|user)|browser-access',
 )
 const TRACE = words(
-  'trace(parent|state|id)?|span(id)?|baggage|b3|datadog|newrelic|o11y|(request|req|correlation|session|invocation|run|call)-?id|helicone-session|idempotency|nonce|^(x-amz-|x-ms-)?date$|timestamp',
+  'trace(parent|state|id)?|span(id)?|baggage|b3|datadog|newrelic|o11y|(request|req|correlation|session|invocation|run|call)-?id|helicone-session|idempotency|nonce|amz-sdk-request|amz-content-sha256|^(x-amz-|x-ms-)?date$|timestamp',
 )
 const TRANSFER = /^(accept(-encoding)?|content-(type|length)|connection|keep-alive|cache-control)$/
 

@@ -19,8 +19,8 @@ export class Secrets {
     if (key) this.values.set(key, JSON.stringify(key).slice(1, -1))
   }
 
-  addConnection({ apiKey, headers = {}, baseURL, proxy }: Partial<Connection>): void {
-    this.add(apiKey)
+  addConnection({ apiKey, headers = {}, baseURL, proxy, aws }: Partial<Connection>): void {
+    for (const key of [apiKey, aws?.accessKeyId, aws?.sessionToken]) this.add(key)
     const urls = [baseURL, proxy].flatMap((url) => (url && URL.canParse(url) ? new URL(url) : []))
     for (const { username, password } of urls) {
       if (!password) continue

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { addFault, type InputContext } from '../core/input-context.js'
+import { PROVIDER_NAMES } from '../core/model.js'
 import { addIssues } from './formats/document.js'
 import { type KeyPath } from './values.js'
 import { bareName, isRecord, nearMiss } from '../core/values.js'
@@ -14,7 +15,7 @@ const price = z.object({
 })
 
 const entrySchema = z.object({
-  provider: z.enum(['openai', 'command']).default('openai'),
+  provider: z.enum(['openai', ...PROVIDER_NAMES, 'command']).optional(),
   /** The id to ask for. The entry's name, unless given. */
   model: text,
   label: text.optional(),
@@ -79,7 +80,7 @@ export function toEntry(
   if (!result.success) addIssues(result.error.issues, whereIs, ctx)
   if (given.provider === 'command' && given.command === undefined) {
     report([], 'provider "command" has nothing to run. Add command: [program, argument, …].')
-  } else if ((given.provider ?? 'openai') === 'openai' && given.command !== undefined) {
+  } else if (given.provider !== 'command' && given.command !== undefined) {
     report(['command'], '"command" is only for that provider. Add "provider: command".')
   }
   return sound ? result.data : undefined

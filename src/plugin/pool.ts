@@ -29,6 +29,8 @@ export const SEATS = 32
 /** A file that is slow for reasons of its own holds the others back no longer than this. */
 const PATIENCE_MS = 2000
 const POLL_MS = 20
+/** Loaded before anything of the user's, whichever order an eval file imports in. */
+const TAP = new URL('../core/tap.js', import.meta.url).href
 
 export interface PoolHost {
   /** Boots a thread after each pass, for the next. It has run no file, so nothing in it is stale. */
@@ -115,7 +117,11 @@ class Thread {
   constructor(options: PoolOptions, host: PoolHost) {
     this.project = options.project
     const env = host.envOf(options.project)
-    this.worker = new ThreadsPoolWorker({ ...options, env: { ...env, ...options.env, [POOL_MARK]: '1' } })
+    this.worker = new ThreadsPoolWorker({
+      ...options,
+      execArgv: [...options.execArgv, '--import', TAP],
+      env: { ...env, ...options.env, [POOL_MARK]: '1' },
+    })
     this.booted = this.worker.start()
   }
 }

@@ -3,9 +3,11 @@ import type { Completion } from '../core/messages.js'
 import { readChat } from './chat-api.js'
 import { readEmbeddings } from './embeddings.js'
 import { brokenOff, notAReply, refusalOf } from './failure.js'
-import { otherOfStream, readOther } from './other-api.js'
 import { chatOfStream, eventsOf, responseOfStream } from './relay-stream.js'
 import { readResponse } from './responses-api.js'
+import { converseOfStream, framesOf, readConverse } from './shapes/bedrock.js'
+import { geminiOfStream, readGemini } from './shapes/gemini.js'
+import { otherOfStream, readOther } from './shapes/other.js'
 
 interface Reader {
   title: string
@@ -18,6 +20,8 @@ const READERS = {
   chat: { title: 'Chat Completions', ofStream: chatOfStream, read: readChat },
   responses: { title: 'Responses', ofStream: responseOfStream, read: readResponse },
   embeddings: { title: 'vector', ofStream: otherOfStream, read: readEmbeddings },
+  gemini: { title: 'Gemini', ofStream: geminiOfStream, read: readGemini },
+  converse: { title: 'Converse', ofStream: converseOfStream, read: readConverse },
   other: { title: 'JSON', ofStream: otherOfStream, read: readOther },
 } satisfies Record<string, Reader>
 
@@ -27,13 +31,15 @@ export interface HttpAnswer {
   status: number
   text: string
   isStream?: boolean
+  /** For a stream in the binary form of AWS. */
+  frames?: Buffer
 }
 
 /** Reads an HTTP answer in one way, whichever client had it. Throws a `ProviderError` if it holds no reply. */
-export function readAnswer(api: Api, { status, text, isStream }: HttpAnswer): Completion {
+export function readAnswer(api: Api, { status, text, isStream, frames }: HttpAnswer): Completion {
   if (status < 200 || status >= 300) throw refusalOf(status, parsed(text))
   const { title, ofStream, read } = READERS[api]
-  const body = isStream ? ofStream(eventsOf(text)) : parsed(text)
+  const body = frames || isStream ? ofStream(frames ? framesOf(frames) : eventsOf(text)) : parsed(text)
   if (typeof body === 'string' && /^\s*(\{|$)/.test(body)) throw brokenOff('the answer is not whole JSON')
   try {
     return read(body)

@@ -23,7 +23,17 @@ function errorIn(body: unknown): Failure {
     // OpenRouter marks a flagged input only by its metadata.
     code: isRecord(error.metadata) && 'flagged_input' in error.metadata ? 'content_filter' : text(error.code),
     type: text(error.type),
+    ...inDetails(error.details),
   }
+}
+
+/** Gemini answers 429 for a minute's quota and a day's alike, and 400 for a wrong key. Its details tell them apart. */
+function inDetails(details: unknown): Partial<Failure> {
+  const all = JSON.stringify(details ?? '')
+  if (/"quotaId":"[^"]*PerDay/.test(all)) return { code: 'insufficient_quota' }
+  if (all.includes('"API_KEY_INVALID"')) return { code: 'invalid_api_key' }
+  const seconds = /"retryDelay":"([\d.]+)s"/.exec(all)?.[1]
+  return seconds ? { retryAfterMs: Number(seconds) * 1000 } : {}
 }
 
 /** For an answer whose status is not a success. */

@@ -10,6 +10,10 @@ export function vendorAt(url: string): (typeof VENDORS)[number][0] | undefined {
   return VENDORS.find(([, hosts]) => hosts.test(hostname))?.[0]
 }
 
+export function isLocal(url: string): boolean {
+  return /^https?:\/\/(localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\])[:/]/.test(url)
+}
+
 /** OpenAI's reasoning models refuse `max_tokens`, on Azure too. Its API versions from before them know no other name. */
 export function takesCompletionTokens(url: string): boolean {
   const vendor = vendorAt(url)

@@ -2,9 +2,15 @@ import { getProxyForUrl } from 'proxy-from-env'
 
 /** A `fetch` that goes through the proxy that the environment names, unless its caller has chosen a way itself. */
 export function throughProxy(direct: typeof fetch): typeof fetch {
-  return async (target, init) => {
+  return (target, init) => {
     const proxy = getProxyForUrl(target instanceof Request ? target.url : String(target))
-    if (!proxy || (init && 'dispatcher' in init)) return direct(target, init)
+    return (!proxy || (init && 'dispatcher' in init) ? direct : overNodeHttp(proxy))(target, init)
+  }
+}
+
+/** A `fetch` that sends as our own client does: whole, and following no redirect. */
+export function overNodeHttp(proxy: string | undefined): typeof fetch {
+  return async (target, init) => {
     const request = new Request(target, init)
     const { send } = await import('./http.js')
     const { status, headers, bytes } = await send(request.url, {

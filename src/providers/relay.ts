@@ -1,15 +1,18 @@
 import { failureOf } from '../core/failure.js'
 import type { Attempt, Completion } from '../core/messages.js'
-import { type Api, readAnswer } from './answer.js'
+import { readAnswer } from './answer.js'
 import { modelsOwnFailure } from './endings.js'
 import { brokenOff } from './failure.js'
+import type { ModelCall } from './model-call.js'
 import { withoutUsageChunk } from './relay-stream.js'
+import { usageInHeaders } from './shapes/other.js'
 
 /** A request that the user's own client made. */
-export interface Relayed {
+export interface Relayed extends ModelCall {
   url: string
   headers: Record<string, string>
-  body: Record<string, unknown>
+  /** The body as the client wrote it, which a signature may cover. */
+  text: string
   /** The client's other options, such as a proxy. */
   init: RequestInit | undefined
 }
@@ -20,9 +23,9 @@ const TEXTUAL = /json|^text\/|^$/
 export async function relay(send: typeof fetch, relayed: Relayed, attempt: Attempt): Promise<Completion> {
   const { body } = relayed
   // A Chat Completions stream has no usage unless it is asked for.
-  if (apiOf(relayed.url) !== 'chat' || !body.stream || body.stream_options) return exchange(send, relayed, attempt)
+  if (relayed.api !== 'chat' || !body.stream || body.stream_options) return exchange(send, relayed, attempt)
   try {
-    const counted = { ...relayed, body: { ...body, stream_options: { include_usage: true } } }
+    const counted = { ...relayed, text: JSON.stringify({ ...body, stream_options: { include_usage: true } }) }
     const { http, ...completion } = await exchange(send, counted, attempt)
     return { ...completion, http: http && { ...http, body: http.status ? http.body : withoutUsageChunk(http.body) } }
   } catch (error) {
@@ -43,15 +46,16 @@ export function responseOf({ http = { contentType: '', body: '' } }: Completion)
 
 async function exchange(
   send: typeof fetch,
-  { url, headers, body, init }: Relayed,
+  { api, url, headers, text, init }: Relayed,
   attempt: Attempt,
 ): Promise<Completion> {
-  const { 'content-length': _length, ...kept } = headers
+  // Not every way of sending unpacks an answer, and `fetch` asks for what it can unpack by itself.
+  const { 'content-length': _length, 'accept-encoding': _encoding, ...kept } = headers
   const response = await send(url, {
     ...init,
     method: 'POST',
     headers: kept,
-    body: JSON.stringify(body),
+    body: text,
     // The client's own timer also runs while the request queues, so the broker's takes its place.
     signal: attempt.signal,
     // A key goes only where it was sent.
@@ -65,27 +69,25 @@ async function exchange(
       return new ArrayBuffer(0)
     }),
   )
-  const api = apiOf(url)
-  if (response.ok && !TEXTUAL.test(contentType) && api === 'other')
-    return { text: '', outcome: 'answered', usage: null, http: { contentType, body: bytes.toString('base64') } }
+  const isBinary = response.ok && !TEXTUAL.test(contentType)
+  const frames = isBinary && contentType.includes('amazon.eventstream') ? bytes : undefined
   const { status } = response
-  const http = {
-    contentType: TEXTUAL.test(contentType) ? contentType : 'text/plain',
-    body: bytes.toString(),
-    status: response.ok ? undefined : status,
-  }
+  const http =
+    frames || (isBinary && api === 'other')
+      ? { contentType, body: bytes.toString('base64') }
+      : {
+          contentType: TEXTUAL.test(contentType) ? contentType : 'text/plain',
+          body: bytes.toString(),
+          status: response.ok ? undefined : status,
+        }
+  if (isBinary && api === 'other' && !frames) return { text: '', outcome: 'answered', usage: null, http }
   try {
-    const isStream = contentType.includes('event-stream')
-    return { ...readAnswer(api, { status, text: http.body, isStream }), turn: undefined, http }
+    const read = readAnswer(api, { status, text: http.body, isStream: contentType.includes('event-stream'), frames })
+    return { ...read, usage: read.usage ?? usageInHeaders(response.headers), turn: undefined, http }
   } catch (error) {
     // The client gets the server's own answer, as it would in production.
     const completion = modelsOwnFailure(failureOf(error))
     if (!completion) throw error
     return { ...completion, http }
   }
-}
-
-function apiOf(url: string): Api {
-  const { pathname } = new URL(url)
-  return pathname.endsWith('/chat/completions') ? 'chat' : pathname.endsWith('/responses') ? 'responses' : 'other'
 }

@@ -36,9 +36,14 @@ export function billingOf(body: Record<string, unknown>): Pick<ModelSpec, 'outpu
   const { max_tokens, max_output_tokens, max_completion_tokens, n, best_of, service_tier } = body
   // Some servers read −1 as no limit.
   const counts = (values: unknown[]): number[] => values.map(Number).filter((value) => value > 0)
-  const limits = counts([max_tokens, max_output_tokens, max_completion_tokens])
+  // Gemini and Bedrock keep theirs one level down.
+  const { maxOutputTokens, maxTokens, candidateCount } = Object(
+    body.generationConfig ?? body.inferenceConfig,
+  ) as typeof body
+  const limits = counts([max_tokens, max_output_tokens, max_completion_tokens, maxOutputTokens, maxTokens])
   return {
-    outputLimit: limits.length > 0 ? Math.max(...limits) * Math.max(1, ...counts([n, best_of])) : undefined,
+    outputLimit:
+      limits.length > 0 ? Math.max(...limits) * Math.max(1, ...counts([n, best_of, candidateCount])) : undefined,
     serviceTier: typeof service_tier === 'string' ? service_tier : undefined,
   }
 }

@@ -1,8 +1,8 @@
 import type { Case } from '../../core/case.js'
-import { messageOf, UserError } from '../../core/errors.js'
+import type { ModelRequest } from '../../core/messages.js'
 import type { Answer } from '../../core/records.js'
-import { isRecord } from '../../core/values.js'
 import { isModelsOwnFailure } from '../../providers/endings.js'
+import { intercepted } from '../intercept/watcher.js'
 import type { EvalConfig } from '../load/config.js'
 import type { Experiment } from '../load/load-eval.js'
 import type { Ports } from '../ports.js'
@@ -10,9 +10,10 @@ import type { TrialCalls } from '../trial/calls.js'
 import { makeReply, type Reply } from '../trial/reply.js'
 import type { Assignment } from '../trial/run-trial.js'
 import { askFor } from './ask.js'
-import { Execution } from './execution.js'
-import { fetchFor } from './fetch.js'
+import { Execution, type KeyedAssignment } from './execution.js'
+import { clientsOf } from './fetch.js'
 import { InnerModels } from './inner-models.js'
+import { isReply, textOf, toolCallsOf } from './returned.js'
 import type { Run, RunContext } from './run.js'
 import { converse } from './tool-loop.js'
 import { hasHandlers } from './tools.js'
@@ -51,17 +52,11 @@ export class Application {
     else await new Promise<void>((resolve) => running.waiting.push(resolve))
     try {
       const execution = new Execution(calls, config)
-      if (run) return await this.runFunction(run, assignment, calls, execution)
-      const context = { input: copyOf(assignment.testCase.input), signal: execution.signal }
-      return await execution.run(() =>
-        converse(
-          (request) => execution.call(assignment.model, request),
-          assignment.rendering.request,
-          config,
-          context,
-          calls.unsent,
-        ),
-      )
+      const own = { ...assignment, caseKey: this.options.caseKeys.get(assignment.testCase) }
+      const { fetch, relay } = clientsOf(own, execution, this.models)
+      const make = (): Promise<Reply> =>
+        run ? this.runFunction(run, own, execution, fetch) : this.runTools(own, execution)
+      return await intercepted(config.intercept === false ? undefined : relay, make)
     } finally {
       const next = running.waiting.shift()
       if (next) next()
@@ -69,7 +64,19 @@ export class Application {
     }
   }
 
-  private async runFunction(run: Run, assignment: Assignment, calls: TrialCalls, execution: Execution): Promise<Reply> {
+  private runTools({ testCase, model, rendering }: Assignment, execution: Execution): Promise<Reply> {
+    const context = { input: copyOf(testCase.input), signal: execution.signal }
+    const send = (request: ModelRequest): Promise<Answer> => execution.call(model, request)
+    return execution.run(() => converse(send, rendering.request, this.options.config, context, execution.calls.unsent))
+  }
+
+  private async runFunction(
+    run: Run,
+    assignment: KeyedAssignment,
+    execution: Execution,
+    fetch: RunContext['fetch'],
+  ): Promise<Reply> {
+    const { calls } = execution
     const { testCase, rendering, model } = assignment
     const { messages } = rendering.request
     const { files } = this.experiment.prompts
@@ -78,15 +85,14 @@ export class Application {
       .filter((message) => !testCase.history?.includes(message))
       .map(({ content }) => content)
       .join('\n\n')
-    const caseKey = this.options.caseKeys.get(testCase)
     const context: RunContext = {
       input,
       prompt,
       messages: files.opened(messages),
       model: model.spec.id,
       signal: execution.signal,
-      ask: askFor({ ...assignment, caseKey }, execution, this.models, { input, prompt, files }),
-      fetch: fetchFor({ ...assignment, caseKey }, execution, this.models),
+      ask: askFor(assignment, execution, this.models, { input, prompt, files }),
+      fetch,
     }
     const startedAt = performance.now()
     let failed: Answer | undefined
@@ -104,7 +110,7 @@ export class Application {
     for (const { message } of execution.failures) this.models.warn(`Your code went on after a failed call. ${message}`)
 
     const answers = calls.answers()
-    const text = isReply(value) ? value.text : textOf(value)
+    const text = textOf(value)
     const source = failed ?? (isReply(value) ? value : answers.findLast((answer) => answer.text === text))
     return makeReply({
       ...calls.measures(),
@@ -112,25 +118,9 @@ export class Application {
       text,
       value,
       outcome: source?.outcome ?? 'answered',
-      toolCalls: answers.flatMap(({ toolCalls = [] }) => toolCalls),
+      toolCalls: toolCallsOf(value, calls.toolCalls(), (message) => this.models.warn(message)),
     })
   }
-}
-
-/** Code may return what `ask` gave it. */
-function isReply(value: unknown): value is Reply {
-  return isRecord(value) && typeof value.json === 'function' && typeof value.text === 'string'
-}
-
-function textOf(value: unknown): string {
-  let text: string | undefined
-  try {
-    text = typeof value === 'string' ? value : JSON.stringify(value)
-  } catch (error) {
-    throw new UserError(`What \`run\` returned cannot be written as JSON: ${messageOf(error)}`)
-  }
-  if (text === undefined) throw new UserError('`run` returned nothing to grade. Return the answer.')
-  return text
 }
 
 /** Trials share a case, so none may change it. `structuredClone` would refuse functions and strip classes. */

@@ -4,8 +4,7 @@ import { hash } from '../../core/hash.js'
 import type { ModelRequest } from '../../core/messages.js'
 import type { Answer } from '../../core/records.js'
 import type { EvalFiles } from '../load/eval-files.js'
-import type { Assignment } from '../trial/run-trial.js'
-import type { Execution } from './execution.js'
+import type { Execution, KeyedAssignment } from './execution.js'
 import type { InnerModels } from './inner-models.js'
 import { messagesOf, withMedia } from './question.js'
 import type { Ask } from './run.js'
@@ -16,7 +15,7 @@ const OPTIONS = ['model', 'media', 'tools', 'maxSteps', 'outputSchema']
 
 /** The `ask` of one trial. */
 export function askFor(
-  { caseKey, rendering, testCase, model: own }: Assignment & { caseKey: string | undefined },
+  { caseKey, rendering, testCase, model: own }: KeyedAssignment,
   execution: Execution,
   models: InnerModels,
   { input, prompt, files }: { input: unknown; prompt: string; files: EvalFiles },

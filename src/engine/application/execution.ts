@@ -1,6 +1,7 @@
 import { CODE_TIMEOUT_MS, Deadline } from '../trial/deadline.js'
 import type { BoundModel } from '../models/models.js'
 import { CallFailed, NotRun, type OwnRequest, type TrialCalls } from '../trial/calls.js'
+import type { Assignment } from '../trial/run-trial.js'
 import { UserError } from '../../core/errors.js'
 import type { ModelRequest } from '../../core/messages.js'
 import type { Answer } from '../../core/records.js'
@@ -9,10 +10,15 @@ const DEFAULT_MAX_CALLS = 100
 /** Code that retries for ever is left waiting after this many refusals, or it would spin until the process ends. */
 const MOST_REFUSALS = 20
 
+/** `caseKey` stands for the case in the cache keys of the code's calls. */
+export type KeyedAssignment = Assignment & { caseKey: string | undefined }
+
 /** The user's code in one trial: its time limit, its calls, and the endings that it cannot catch. */
 export class Execution {
   /** Failures of single requests. The code may have handled them. */
   readonly failures: CallFailed[] = []
+  /** The code came to its end by itself. */
+  hasReturned = false
   private readonly controller = new AbortController()
   private readonly deadline: Deadline
   private readonly pending = new Set<Promise<unknown>>()
@@ -45,6 +51,7 @@ export class Execution {
         `Your code took over ${this.timeout} ms, not counting model calls. Give the eval a longer \`timeout\`.`,
       )
     const [result] = await Promise.allSettled([this.deadline.race(work, late)])
+    this.hasReturned = result.status === 'fulfilled'
     this.controller.abort(result.status === 'rejected' ? result.reason : new UserError('The trial has ended.'))
     // A call that nothing waited for is paid for all the same.
     await Promise.allSettled(this.pending)

@@ -52,9 +52,10 @@ export class InnerModels {
     return model
   }
 
-  async forFetch(destination: Destination, own: BoundModel): Promise<BoundModel> {
+  /** `own` is the trial's model, which a scorer's call has none of. */
+  async forFetch(destination: Destination, own?: BoundModel): Promise<BoundModel> {
     this.checkMayPay()
-    const key = JSON.stringify([own.number, destination])
+    const key = JSON.stringify([own?.number, destination])
     const binding = this.fetched.get(key) ?? this.describe(destination, own)
     this.fetched.set(key, binding)
     return binding
@@ -84,9 +85,9 @@ export class InnerModels {
   }
 
   /** The price and limits are those that the eval or the registry gives a model with this id. */
-  private async describe({ id, connection, maxTokens, ...rest }: Destination, own: BoundModel): Promise<BoundModel> {
+  private async describe({ id, connection, maxTokens, ...rest }: Destination, own?: BoundModel): Promise<BoundModel> {
     const { models } = this
-    const listed = [own, ...models.own].find(({ spec }) => spec.id === id)?.spec
+    const listed = [own, ...models.own].find((model) => model?.spec.id === id)?.spec
     const entry = listed ? undefined : await models.entryFor(id, connection.baseURL)
     const { requestsPerMinute, tokensPerMinute, timeoutMs } = listed?.limits ?? entry ?? {}
     const spec: ModelSpec = {
@@ -98,6 +99,7 @@ export class InnerModels {
       kind: 'real',
       cacheable: true,
       price: (listed ?? entry)?.price,
+      priceProvider: listed?.priceProvider,
       limits: { requestsPerMinute, tokensPerMinute, timeoutMs },
       connection,
     }

@@ -27,7 +27,7 @@ export interface RunContext<Input = Untyped> {
   /** Aborts when the trial ends, as at its time-out. */
   signal: AbortSignal
   ask: Ask
-  /** For your own client, as in `new OpenAI({ fetch })`. Its requests are then treated like those of `ask`. */
+  /** For a client whose API is not known by its path. Any POST of JSON with a `model` is treated like a call of `ask`. */
   fetch: typeof fetch
 }
 

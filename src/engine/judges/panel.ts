@@ -6,6 +6,9 @@ import type { JournalRecord } from '../../core/records.js'
 import type { Grade } from '../../graders/grade.js'
 import { heldTo } from '../../graders/threshold.js'
 import type { EvalFiles } from '../load/eval-files.js'
+import type { InnerModels } from '../application/inner-models.js'
+import type { ScoringBlock } from '../intercept/scorer-calls.js'
+import type { Relay } from '../intercept/watcher.js'
 import type { Experiment } from '../load/load-eval.js'
 import { type BoundModel, Models, nameOf } from '../models/models.js'
 import type { Ports } from '../ports.js'
@@ -40,13 +43,16 @@ export class Panel {
   private readonly files: EvalFiles
   private readonly cases: Map<string, PlannedCase>
   private readonly noted = new Set<string>()
+  private readonly intercepts: boolean
+  private scorersModels: InnerModels | undefined
 
   constructor(
-    { plan, models, prompts }: Pick<Experiment, 'plan' | 'models' | 'prompts'>,
+    { plan, models, prompts, intercept }: Pick<Experiment, 'plan' | 'models' | 'prompts' | 'intercept'>,
     private readonly ports: Pick<Ports, 'record'>,
   ) {
     this.name = plan.name
     this.models = models
+    this.intercepts = intercept
     this.files = prompts.files
     this.cases = new Map(plan.cases.map((testCase) => [testCase.id, testCase]))
   }
@@ -68,6 +74,23 @@ export class Panel {
     const model = await binding
     if (model.spec.kind === 'recorded') throw new UserError('A judge cannot be a `replay`. Use `fake` to simulate one.')
     return model.spec.kind === 'real' && !mayPay ? 'unpaid' : model
+  }
+
+  /** For the model calls that a block's own scorers make. Few blocks make any, so nothing is loaded before the first. */
+  relayFor(block: ScoringBlock): Relay | undefined {
+    if (!this.intercepts) return undefined
+    let relay: Promise<Relay> | undefined
+    return async (...request) => (await (relay ??= block.deadline.excuse(this.loadRelay(block))))(...request)
+  }
+
+  private async loadRelay(block: ScoringBlock): Promise<Relay> {
+    const { scorerRelay } = await import('../intercept/scorer-calls.js')
+    const { InnerModels } = await import('../application/inner-models.js')
+    return scorerRelay(block, (this.scorersModels ??= new InnerModels(this.name, this.models, this.ports)), () => {
+      const { options, mayPay } = this.models.settings
+      if (!options.noJudge && !mayPay) this.noteUnpaid()
+      if (options.noJudge || !mayPay) throw new JudgesOff()
+    })
   }
 
   noteUnpaid(): void {

@@ -9,15 +9,7 @@ export function checkEval(
   context: InputContext,
 ): void {
   const fault = (message: string): void => void context.faults.push(`${context.file}: ${message}`)
-  const {
-    trials = 1,
-    seed = 0,
-    margin = 0,
-    stopEarly = false,
-    maxErrorRate = 0,
-    onCollapse = 'block',
-    models = [],
-  } = config
+  const { trials = 1, seed = 0, margin = 0, maxErrorRate = 0, onCollapse = 'block', models = [] } = config
 
   for (const key of Object.keys(config)) {
     if (!(CONFIG_KEYS as string[]).includes(key))
@@ -27,13 +19,14 @@ export function checkEval(
   if (!Number.isInteger(seed) || seed < 0) fault(`\`seed\` is ${seed}, but must be a whole number from 0.`)
   if (!(typeof margin === 'number' && margin >= 0 && margin <= 1))
     fault(`\`margin\` is ${JSON.stringify(margin)}, but is a score from 0 to 1, such as 0.05.`)
-  if (typeof stopEarly !== 'boolean') fault(`\`stopEarly\` is ${JSON.stringify(stopEarly)}, but must be true or false.`)
   if (!(maxErrorRate >= 0 && maxErrorRate <= 1))
     fault(`\`maxErrorRate\` is ${maxErrorRate}, but is a share from 0 to 1.`)
   if (!['block', 'warn'].includes(onCollapse))
     fault(`\`onCollapse\` is "${onCollapse}", but must be "block" or "warn".`)
-  if (typeof (config.confirm ?? true) !== 'boolean')
-    fault(`\`confirm\` is ${JSON.stringify(config.confirm)}, but must be true or false.`)
+  for (const key of ['stopEarly', 'confirm', 'intercept'] as const) {
+    if (typeof (config[key] ?? true) !== 'boolean')
+      fault(`\`${key}\` is ${JSON.stringify(config[key])}, but must be true or false.`)
+  }
   if (!Array.isArray(models)) fault('`models` must be a list, such as ["gpt-5.6-sol"].')
 
   if (criteria.length + pairwise.length === 0)

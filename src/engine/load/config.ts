@@ -32,6 +32,8 @@ export interface EvalConfig<
   timeout?: number
   /** The most model calls that one trial may make. Defaults to 100. */
   maxCalls?: number
+  /** Whether the model calls that your code and its scorers make by themselves are cached, capped and costed. Defaults to true. */
+  intercept?: boolean
   /** Models, or their names in `evals/models.yaml`, or OpenAI ids. Defaults to those that the registry enables. */
   models?: readonly AnyModel[]
   /** Rows of `{ id, input, expected?, category?, tags? }`, a `dataset` of them, or a function that gives either. */
@@ -63,6 +65,7 @@ export const CONFIG_KEYS = [
   'outputSchema',
   'timeout',
   'maxCalls',
+  'intercept',
   'models',
   'cases',
   'rubric',

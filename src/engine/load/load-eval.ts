@@ -43,6 +43,8 @@ export interface Experiment {
   declared: Pick<Declarations, 'criteria' | 'pairwise'>
   /** Only if the user's code makes some of the replies. */
   code?: CodeOptions
+  /** Whether the model calls that blocks make by themselves are seen. */
+  intercept: boolean
 }
 
 /** Uses an eval for a question of its own: picks among its prompts, and says what the plan must remember. */
@@ -137,7 +139,11 @@ export async function loadEval(
     seededOrder(filtered.cases, whole.seed, ({ id }) => id),
     settings,
   )
-  return { ...found, state: 'ready', experiment: { ...share, prompts, models, declared, code } }
+  return {
+    ...found,
+    state: 'ready',
+    experiment: { ...share, prompts, models, declared, code, intercept: config.intercept ?? true },
+  }
 }
 
 function shareOf(whole: EvalPlan, ordered: Case[], { shard }: Settings): Pick<Experiment, 'plan' | 'cases'> {

@@ -1,4 +1,3 @@
-import { dirname } from 'node:path'
 import type { BaselineModel } from '../../core/baseline.js'
 import { UserError } from '../../core/errors.js'
 import { hash } from '../../core/hash.js'
@@ -8,12 +7,12 @@ import type { Settings } from '../../core/protocol.js'
 import { loadRegistry, type RegistryEntry } from '../../inputs/registry.js'
 import { aiSdk, isAiSdkModel } from '../../providers/ai-sdk.js'
 import { specFaults } from '../../providers/check-options.js'
-import { commandModel } from '../../providers/command.js'
-import { openai, openaiModel } from '../../providers/openai.js'
-import { billingOf, readSettings } from '../../providers/settings.js'
+import { splitName } from '../../providers/named.js'
+import { transportOf } from '../../providers/transports.js'
 import { FileStore } from '../../store/files.js'
 import { filesDir } from '../../store/folders.js'
 import type { Ports } from '../ports.js'
+import { modelNamed } from './look-up.js'
 
 /** A model that the broker has been told of. */
 export interface BoundModel extends ReadyModel {
@@ -72,9 +71,8 @@ export class Models {
   earlier(name: string, { id, endpoint, settings, routing, price }: BaselineModel): BoundModel | undefined {
     const neighbours = this.own.filter(({ spec }) => spec.endpoint === endpoint && spec.routing?.hash === routing)
     const same = neighbours.find(({ spec }) => hash([spec.id, spec.settings]) === hash([id, settings]))
-    const host = neighbours.find(({ spec }) => spec.transport === 'openai')
+    const host = neighbours.find(({ spec }) => transportOf(spec)?.billing)
     if (same || !host) return same
-    const wire = readSettings(settings)
     const spec = {
       ...host.spec,
       name,
@@ -82,7 +80,7 @@ export class Models {
       id,
       settings,
       price,
-      ...billingOf({ max_tokens: wire.maxTokens, ...wire.rest }),
+      ...transportOf(host.spec)?.billing?.(settings),
     }
     return { spec, number: this.ports.defineModel(spec), identity: identityOf(spec) }
   }
@@ -117,7 +115,9 @@ export class Models {
 
   /** The registry's entry for a model id at a URL. */
   async entryFor(id: string, url: string): Promise<RegistryEntry | undefined> {
-    const entries = [...(await this.registry()).values()].filter(({ model }) => model === id)
+    const entries = [...(await this.registry()).values()].filter(
+      ({ model }) => model === id || splitName(model)?.id === id,
+    )
     return entries.find(({ baseURL }) => baseURL && url.startsWith(baseURL)) ?? entries.find(({ baseURL }) => !baseURL)
   }
 
@@ -133,16 +133,7 @@ export class Models {
   }
 
   private async lookUp(name: string): Promise<Model> {
-    const entry = (await this.registry()).get(name)
-    if (!entry) return openai(name)
-    const { model, label, apiKeyEnv, baseURL, api, price, settings, requestsPerMinute, tokensPerMinute, timeoutMs } =
-      entry
-    const limits = { requestsPerMinute, tokensPerMinute, timeoutMs }
-    if (entry.command) {
-      const dir = dirname(this.settings.registry)
-      return commandModel(entry.command, { ...settings, ...limits, name, cacheKey: entry.cacheKey }, { label, dir })
-    }
-    return openaiModel(model, { ...settings, ...limits, name, baseURL, api, price }, { label, apiKeyEnv })
+    return modelNamed(name, (await this.registry()).get(name), this.settings.registry, this.context.warnings)
   }
 
   private registry(): Promise<Map<string, RegistryEntry>> {

@@ -3,6 +3,7 @@ import { messageOf, OwnBug, UserError } from '../../core/errors.js'
 import type { CriterionResult } from '../../core/records.js'
 import type { Grade, LabelGrade } from '../../graders/grade.js'
 import { fromScorerResult } from '../../graders/scorer.js'
+import { intercepted, type Relay } from '../intercept/watcher.js'
 import type { Judge } from '../judges/judge.js'
 import type { JudgeExtras } from '../judges/panel.js'
 import type { BlockContext, DeclaredCriterion } from '../load/declared.js'
@@ -28,6 +29,8 @@ export class Block implements RunningBlock {
   /** Set once the block has a score. */
   private finalScore = 0
   private isMeasured: true | undefined
+  /** Why a model call of the block's own got no answer. What the block then threw is only an echo of it. */
+  private unanswered: Error | undefined
 
   constructor(
     readonly criterion: DeclaredCriterion,
@@ -74,7 +77,7 @@ export class Block implements RunningBlock {
     const { name, block, timeout = this.services.timeoutMs } = this.criterion
     if (!block) return { name, state: 'pending' }
     try {
-      const returned = runningBlock.run(this, block, this.context)
+      const returned = intercepted(this.relay(), () => runningBlock.run(this, block, this.context))
       if (isThenable(returned)) this.track(Promise.resolve(returned).then((value) => this.accept(value)))
       else this.accept(returned)
     } catch (error) {
@@ -85,6 +88,16 @@ export class Block implements RunningBlock {
       await this.deadline.race(this.settled(), late).catch((error: unknown) => this.thrown.push(error))
     }
     return this.result()
+  }
+
+  /** Takes the model calls that a scorer makes through a client of its own. */
+  private relay(): Relay | undefined {
+    return this.services.panel.relayFor({
+      calls: this.calls,
+      deadline: this.deadline,
+      judgedBy: (model) => void (this.judge ??= { model, simulated: false }),
+      end: (error) => void (this.unanswered ??= error),
+    })
   }
 
   private accept(returned: unknown): void {
@@ -102,7 +115,8 @@ export class Block implements RunningBlock {
 
   private result(): CriterionResult {
     const { name } = this.criterion
-    const { thrown, grades } = this
+    const { grades, unanswered } = this
+    const thrown = unanswered ? [unanswered] : this.thrown
     const stopped = thrown.find((error) => error instanceof NotRun || error instanceof OwnBug)
     if (stopped) throw stopped
     const faults = thrown.filter((error) => !isAssertionFailure(error) && !(error instanceof JudgesOff))

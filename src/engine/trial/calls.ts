@@ -3,7 +3,7 @@ import type { Case } from '../../core/case.js'
 import { UserError } from '../../core/errors.js'
 import type { StoredFile } from '../../core/files.js'
 import { hash } from '../../core/hash.js'
-import type { Message, ModelRequest, Usage } from '../../core/messages.js'
+import type { Message, ModelRequest, ToolCall, Usage } from '../../core/messages.js'
 import type { Answer, CallRole, ReplyFacts, TrialId } from '../../core/records.js'
 import type { Rendering } from '../load/prompt-set.js'
 import type { BoundModel } from '../models/models.js'
@@ -97,9 +97,10 @@ export class TrialCalls {
     model: BoundModel,
     request: ModelRequest,
     attempt: number,
-    keyedAs: ModelRequest = request,
+    keyedAs: ModelRequest | OwnRequest = request,
   ): Promise<{ answer: Answer; discard(): void }> {
-    const { answer, key } = await this.ask('judge', model, request, hash(keyedAs), [0, 0, attempt])
+    const own = 'hash' in keyedAs ? keyedAs : { hash: hash(keyedAs) }
+    const { answer, key } = await this.ask('judge', model, request, own.hash, [0, 0, attempt], own.bytes)
     return { answer, discard: () => this.ports.discard(key) }
   }
 
@@ -112,8 +113,18 @@ export class TrialCalls {
     return request === this.rendering.request
   }
 
+  /** No candidate call was asked for, so whatever made the reply is not in the costs. */
+  get sawNoCall(): boolean {
+    return this.firstRequestHash === undefined
+  }
+
   answers(): Answer[] {
     return this.made.flatMap(({ answer }) => answer ?? [])
+  }
+
+  /** Those that the candidate's models asked for. */
+  toolCalls(): ToolCall[] {
+    return this.answers().flatMap(({ toolCalls = [] }) => toolCalls)
   }
 
   /** Of the candidate calls. */

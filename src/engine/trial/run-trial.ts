@@ -65,6 +65,7 @@ export async function runTrial(
         ...id,
         state: 'graded',
         reply: facts,
+        ...sawNoCall(calls),
         criteria: results,
       },
       reply,
@@ -74,8 +75,15 @@ export async function runTrial(
     if (error instanceof OwnBug) throw error
     if (error instanceof NotRun) return undefined
     const unsent = calls.unsent.size > 0 ? [...calls.unsent] : undefined
-    return { record: { type: 'trial', ...id, state: 'error', reason: messageOf(error), unsent }, error }
+    return {
+      record: { type: 'trial', ...id, state: 'error', reason: messageOf(error), unsent, ...sawNoCall(calls) },
+      error,
+    }
   }
+}
+
+function sawNoCall(calls: TrialCalls): Pick<TrialRecord, 'sawNoCall'> {
+  return calls.sawNoCall ? { sawNoCall: true } : {}
 }
 
 async function sample(
@@ -94,7 +102,11 @@ async function sample(
   if (made) {
     const reply = await made
     const { text, outcome, latencyMs, toolCalls } = reply
-    return { reply, facts: { hash: hashOf(text, toolCalls), outcome, ...calls.measures(), latencyMs, text, toolCalls } }
+    // Tool calls that `run` returned are in its text already, and stored labels are found by this hash.
+    return {
+      reply,
+      facts: { hash: hashOf(text, calls.toolCalls()), outcome, ...calls.measures(), latencyMs, text, toolCalls },
+    }
   }
   const { text, outcome, toolCalls } = await calls.askCandidate(assignment.model, assignment.rendering.request)
   const measures = calls.measures()

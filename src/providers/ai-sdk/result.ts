@@ -5,9 +5,9 @@ import { parsed, readAnswer } from '../answer.js'
 import { readChat } from '../chat-api.js'
 import { ended, endingOf, isModelsOwnFailure } from '../endings.js'
 import { brokenOff, refusalOf } from '../failure.js'
-import { otherUsage } from '../other-api.js'
 import { toolCallOf, usageOf, withoutThinking } from '../reading.js'
 import { readResponse } from '../responses-api.js'
+import { anthropicUsage } from '../shapes/anthropic.js'
 
 type HeaderValues = Record<string, string>
 
@@ -119,7 +119,8 @@ function sdkUsage({ inputTokens: input, outputTokens: output, ...flat }: SdkUsag
     return usageOf({ input: total, output: written, cached: cacheRead, cacheWrite, reasoning })
   }
   // The v2 package for Anthropic leaves cached input out of its count.
-  if (body?.usage?.cache_read_input_tokens || body?.usage?.cache_creation_input_tokens) return otherUsage(body.usage)
+  if (body?.usage?.cache_read_input_tokens || body?.usage?.cache_creation_input_tokens)
+    return anthropicUsage(body.usage)
   const { totalTokens: total, cachedInputTokens: cached, reasoningTokens: reasoning } = flat
   return usageOf({ input, output, total, cached, reasoning })
 }

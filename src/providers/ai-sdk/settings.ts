@@ -31,7 +31,10 @@ const INSTEAD = new Map([
 ])
 
 /** A model ignores, with no warning, whatever is not a call setting of its specification. */
-export function settingFaults({ specificationVersion }: AiSdkBase, settings: Settings): string[] {
+export function settingFaults(
+  { specificationVersion }: Pick<AiSdkBase, 'specificationVersion'>,
+  settings: Settings,
+): string[] {
   const known = specificationVersion === 'v4' ? [...SETTINGS, 'reasoning'] : SETTINGS
   const faults = Object.keys(settings).flatMap((name) => {
     if (known.includes(name) || settings[name] === undefined) return []
@@ -56,7 +59,10 @@ export function providerOptionsIn({ providerOptions }: Settings): Settings[] {
 const DEFAULT_THINKING_TOKENS = 1024
 
 /** What the settings say about a request's bill. The packages for Claude add the thinking budget to the limit. */
-export function sdkBilling(model: AiSdkBase, settings: Settings): Pick<ModelSpec, 'outputLimit' | 'serviceTier'> {
+export function sdkBilling(
+  model: Pick<AiSdkBase, 'provider'>,
+  settings: Settings,
+): Pick<ModelSpec, 'outputLimit' | 'serviceTier'> {
   const all = providerOptionsIn(settings)
   const limits = [settings.maxOutputTokens, settings.maxTokens, ...all.map((own) => own.maxCompletionTokens)]
   const limit = Math.max(0, ...limits.filter((value) => typeof value === 'number'))

@@ -1,0 +1,60 @@
+// Every thread of the pool loads this file before any of the user's, since a client keeps the `fetch` that it finds
+// when it is built. The taps lie beneath the user's own mocks, and do nothing outside `watched`.
+import { AsyncLocalStorage } from 'node:async_hooks'
+import http, { type ClientRequest, type RequestOptions } from 'node:http'
+import http2, { type ClientHttp2Session, type ClientHttp2Stream, type OutgoingHttpHeaders } from 'node:http2'
+import https from 'node:https'
+import { syncBuiltinESMExports } from 'node:module'
+
+/** Is offered each request of the code that it watches. One that it does not take goes on as it was made. */
+export interface Watcher {
+  fetch(network: typeof fetch, ...request: Parameters<typeof fetch>): Promise<Response> | undefined
+  http(agent: http.Agent, request: ClientRequest, options: RequestOptions): boolean
+  http2(session: ClientHttp2Session, origin: string, headers: OutgoingHttpHeaders): ClientHttp2Stream | undefined
+}
+
+type Watchers = AsyncLocalStorage<Watcher | undefined>
+
+interface Agent extends http.Agent {
+  addRequest(this: Agent, request: ClientRequest, options: RequestOptions, ...rest: unknown[]): void
+}
+
+/** The module may be loaded twice, by Node and through Vite, and there must be one tap. */
+const WATCHERS = Symbol.for('vitest-promptbench.watchers')
+const watchers = ((globalThis as { [WATCHERS]?: Watchers })[WATCHERS] ??= install())
+
+/** As they were before any mock. A request that got as far as the tap has passed the mocks, or gone round them. */
+export const unmocked = { http: http.request, https: https.request }
+
+/** Runs code, and all that it starts, under a watcher or under none. */
+export function watched<T>(watcher: Watcher | undefined, code: () => T): T {
+  return watchers.run(watcher, code)
+}
+
+function install(): Watchers {
+  const store: Watchers = new AsyncLocalStorage()
+
+  globalThis.fetch = new Proxy(globalThis.fetch, {
+    apply: (network, _self, request: Parameters<typeof fetch>) =>
+      store.getStore()?.fetch(network, ...request) ?? network(...request),
+  })
+
+  // Every request of `node:http` and `node:https` comes by here, however its module was imported.
+  const agents = http.Agent.prototype as Agent
+  const addRequest = Reflect.get(agents, 'addRequest')
+  agents.addRequest = function (request, options, ...rest) {
+    if (!store.getStore()?.http(this, request, options)) addRequest.call(this, request, options, ...rest)
+  }
+
+  http2.connect = new Proxy(http2.connect, {
+    apply(connect, self, given: [string | URL]) {
+      const session = Reflect.apply(connect, self, given) as ClientHttp2Session
+      const request = session.request.bind(session)
+      session.request = (headers = {}, options) =>
+        store.getStore()?.http2(session, String(given[0]), headers as OutgoingHttpHeaders) ?? request(headers, options)
+      return session
+    },
+  })
+  syncBuiltinESMExports()
+  return store
+}

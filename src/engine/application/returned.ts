@@ -1,0 +1,57 @@
+import { isDeepStrictEqual } from 'node:util'
+import { messageOf, UserError } from '../../core/errors.js'
+import type { ToolCall } from '../../core/messages.js'
+import { isRecord } from '../../core/values.js'
+import { toolCallOf } from '../../providers/reading.js'
+import type { Reply } from '../trial/reply.js'
+
+const UNREAD = 'The `toolCalls` that `run` returned were not read as tool calls. Give a list of { name, arguments }.'
+
+/** Code may return what `ask` gave it. */
+export function isReply(value: unknown): value is Reply {
+  return isRecord(value) && typeof value.json === 'function' && typeof value.text === 'string'
+}
+
+export function textOf(value: unknown): string {
+  if (isReply(value)) return value.text
+  let text: string | undefined
+  try {
+    text = typeof value === 'string' ? value : JSON.stringify(value)
+  } catch (error) {
+    throw new UserError(`What \`run\` returned cannot be written as JSON: ${messageOf(error)}`)
+  }
+  if (text === undefined) throw new UserError('`run` returned nothing to grade. Return the answer.')
+  return text
+}
+
+/**
+ * The tool calls of a trial: those that `run` returned, or else those `seen` in its model calls. Frameworks return
+ * only their last step's, so a list that adds nothing to those seen does not replace them.
+ */
+export function toolCallsOf(value: unknown, seen: ToolCall[], warn: (message: string) => void): ToolCall[] {
+  const given = isRecord(value) ? (value.toolCalls ?? []) : []
+  const returned = Array.isArray(given) ? given.map(callOf) : [undefined]
+  if (!returned.every((call) => call !== undefined)) {
+    if (seen.length === 0) warn(UNREAD)
+    return seen
+  }
+  const isSeen = ({ name, arguments: args }: ToolCall): boolean =>
+    seen.some((call) => call.name === name && isDeepStrictEqual(call.arguments, args))
+  return returned.every(isSeen) ? seen : returned
+}
+
+/** Ours, or in the words of OpenAI, Anthropic, LangChain or the AI SDK. */
+function callOf(given: unknown, index: number): ToolCall | undefined {
+  if (!isRecord(given)) return undefined
+  const call = isRecord(given.function) ? { ...given, ...given.function } : given
+  const name = call.name ?? call.toolName
+  const id = call.id ?? call.toolCallId
+  if (typeof name !== 'string') return undefined
+  const args = call.arguments ?? call.input ?? call.args ?? {}
+  // As JSON, since the call is stored and sent between threads.
+  return toolCallOf(
+    typeof id === 'string' ? id : `call_${index}`,
+    name,
+    typeof args === 'string' ? args : JSON.stringify(args),
+  )
+}

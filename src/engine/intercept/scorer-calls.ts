@@ -1,0 +1,54 @@
+import { messageOf } from '../../core/errors.js'
+import { answerClient, type Caller, ifModelCall, refusal } from '../application/client-call.js'
+import type { InnerModels } from '../application/inner-models.js'
+import { CallFailed, type TrialCalls } from '../trial/calls.js'
+import type { Deadline } from '../trial/deadline.js'
+import type { Relay } from './watcher.js'
+
+/** What the model calls of a block's own scorers need of the block. */
+export interface ScoringBlock {
+  calls: TrialCalls
+  deadline: Deadline
+  /** Hears which model judged. */
+  judgedBy(model: string): void
+  /** Ends the block with this error, whatever its code makes of it. */
+  end(error: Error): void
+}
+
+/** Relays the model calls that a block makes through a client of its own, as a judge's. `admit` throws if none may be paid for. */
+export function scorerRelay(block: ScoringBlock, models: InnerModels, admit: () => void): Relay {
+  const { calls, deadline } = block
+  const repeats = new Map<string, number>()
+  const caller: Caller = {
+    scope: 'judge',
+    isCapped: models.isCapped,
+    modelAt: (destination) => deadline.excuse(models.forFetch(destination)),
+    async ask(model, request, own) {
+      // A scorer that asks three times and takes a vote needs three samples.
+      const repeat = repeats.get(model.identity + own.hash) ?? 0
+      repeats.set(model.identity + own.hash, repeat + 1)
+      block.judgedBy(model.spec.name)
+      try {
+        return (await deadline.excuse(calls.askJudge(model, request, repeat, own))).answer
+      } catch (error) {
+        // Scorers tend to catch a failure and give 0, which would be held against the reply.
+        if (error instanceof CallFailed) block.end(error)
+        throw error
+      }
+    },
+    end(error) {
+      throw error
+    },
+  }
+  return (network, ...request) =>
+    ifModelCall(network, request, async (relayed) => {
+      try {
+        admit()
+        return await answerClient(caller, network, relayed)
+      } catch (error) {
+        block.end(error as Error)
+        // A client would wait and retry if this threw.
+        return refusal(messageOf(error))
+      }
+    })
+}

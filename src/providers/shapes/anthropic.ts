@@ -1,0 +1,83 @@
+import type { Completion, Usage } from '../../core/messages.js'
+import { ended, endingOf } from '../endings.js'
+import { brokenOff, failureInBody, notAReply } from '../failure.js'
+import { toolCallOf, usageOf } from '../reading.js'
+import { cutShort } from '../relay-stream.js'
+
+type Counts = Record<string, number | null | undefined>
+
+interface Block {
+  type?: string
+  text?: string
+  id?: string
+  name?: string
+  input?: unknown
+}
+
+interface Body {
+  error?: unknown
+  model?: string
+  usage?: Counts
+  content?: Block[]
+  stop_reason?: string | null
+}
+
+interface Event extends Body {
+  type?: string
+  index?: number
+  message?: Body
+  content_block?: Block
+  delta?: { text?: string; partial_json?: string; stop_reason?: string }
+}
+
+/** A reply of Anthropic's Messages API, which Bedrock and Vertex serve too. */
+export function readAnthropic(answer: unknown): Completion {
+  const { error, model, usage: counts, content, stop_reason } = answer as Body
+  const usage = anthropicUsage(counts)
+  if (error) throw failureInBody(error, usage)
+  if (!Array.isArray(content)) throw notAReply(answer, 'Messages', usage)
+  if (!stop_reason && content.length === 0) throw brokenOff('the answer has no content and no stop_reason', usage)
+  const ending = endingOf(stop_reason)
+  if (ending === 'broken') throw brokenOff(`the server stopped with stop_reason "${stop_reason}"`, usage)
+  const toolCalls = content.flatMap(({ type, id = '', name = '', input }) =>
+    type === 'tool_use' ? toolCallOf(id, name, input) : [],
+  )
+  return {
+    text: content.map(({ type, text }) => (type === 'text' ? text : '')).join(''),
+    ...ended(ending),
+    ...(toolCalls.length > 0 && { toolCalls }),
+    returnedModel: model,
+    usage,
+  }
+}
+
+export function anthropicOfStream(events: unknown[]): Body {
+  const whole: Body = {}
+  const blocks = new Map<number | undefined, Block & { json?: string }>()
+  for (const { type, error, index, message, content_block, delta, usage } of events as Event[]) {
+    if (error) throw failureInBody(error, anthropicUsage(whole.usage))
+    const counts = Object.entries({ ...message?.usage, ...usage }).filter(([, count]) => count !== null)
+    whole.usage = { ...whole.usage, ...Object.fromEntries(counts) }
+    whole.model ??= message?.model
+    whole.stop_reason ??= delta?.stop_reason
+    if (content_block) blocks.set(index, { ...content_block })
+    const block = blocks.get(index)
+    if (block && delta?.text) block.text = (block.text ?? '') + delta.text
+    if (block && delta?.partial_json) block.input = block.json = (block.json ?? '') + delta.partial_json
+    if (type === 'message_stop')
+      return { ...whole, stop_reason: whole.stop_reason ?? 'end_turn', content: [...blocks.values()] }
+  }
+  throw cutShort()
+}
+
+/** Anthropic counts cached input apart from the rest. */
+export function anthropicUsage(counts: Counts | null | undefined): Usage | null {
+  const { input_tokens: fresh, cache_read_input_tokens: cached, cache_creation_input_tokens: cacheWrite } = counts ?? {}
+  if (typeof fresh !== 'number') return null
+  return usageOf({
+    input: fresh + (cached ?? 0) + (cacheWrite ?? 0),
+    output: counts?.output_tokens ?? 0,
+    cached,
+    cacheWrite,
+  })
+}

@@ -1,0 +1,94 @@
+import type { Completion, Usage } from '../../core/messages.js'
+import { ended, endingOf } from '../endings.js'
+import { brokenOff, failureInBody, notAReply } from '../failure.js'
+import { toolCallOf, usageOf } from '../reading.js'
+import { cutShort } from '../relay-stream.js'
+
+type Counts = Record<string, number | undefined>
+
+interface Block {
+  text?: string
+  toolUse?: { toolUseId?: string; name?: string; input?: unknown }
+}
+
+interface Body {
+  output?: { message?: { content?: Block[] } }
+  stopReason?: string
+  usage?: Counts
+}
+
+interface Event extends Body {
+  contentBlockIndex?: number
+  start?: Block
+  delta?: { text?: string; toolUse?: { input?: string } }
+}
+
+/** A reply of Bedrock's Converse API. */
+export function readConverse(answer: unknown): Completion {
+  const { output, stopReason, usage: counts } = answer as Body
+  const usage = converseUsage(counts)
+  if (!output) throw notAReply(answer, 'Converse', usage)
+  const content = output.message?.content ?? []
+  const ending = endingOf(stopReason)
+  if (ending === 'broken' || (!stopReason && content.length === 0))
+    throw brokenOff('the answer has no content and no stopReason', usage)
+  const toolCalls = content
+    .flatMap((block) => block.toolUse ?? [])
+    .map(({ toolUseId = '', name = '', input }) => toolCallOf(toolUseId, name, input))
+  return {
+    text: content.map(({ text = '' }) => text).join(''),
+    ...ended(ending),
+    ...(toolCalls.length > 0 && { toolCalls }),
+    usage,
+  }
+}
+
+export function converseOfStream(events: unknown[]): Body {
+  const { stopReason, usage } = Object.assign({}, ...events) as Body
+  if (!stopReason) throw cutShort()
+  const blocks = new Map<number, Block & { text: string; json: string }>()
+  for (const { contentBlockIndex: index, start, delta } of events as Event[]) {
+    if (index === undefined) continue
+    const block = blocks.get(index) ?? { ...start, text: '', json: '' }
+    block.text += delta?.text ?? ''
+    block.json += delta?.toolUse?.input ?? ''
+    blocks.set(index, block)
+  }
+  const content = [...blocks.values()].map(({ text, json, toolUse }) => ({
+    text,
+    toolUse: toolUse && { ...toolUse, input: json },
+  }))
+  return { output: { message: { content } }, stopReason, usage }
+}
+
+/** Bedrock counts cached input apart from the rest. */
+function converseUsage(counts: Counts = {}): Usage | null {
+  const { inputTokens, outputTokens, cacheReadInputTokens: cached = 0, cacheWriteInputTokens: cacheWrite = 0 } = counts
+  if (inputTokens === undefined) return null
+  return usageOf({ input: inputTokens + cached + cacheWrite, output: outputTokens, cached, cacheWrite })
+}
+
+/** A frame starts with its length, its headers' length and a checksum, and ends with another checksum. */
+const FRAME_HEAD = 12
+const FRAME_TAIL = 4
+const EXCEPTIONS = [
+  [/throttling/i, 429],
+  [/validation/i, 400],
+] as const
+
+/** The JSON of each frame of an AWS event stream. `InvokeModel` wraps the model's own events in base64. */
+export function framesOf(bytes: Buffer): unknown[] {
+  const events: unknown[] = []
+  for (let rest = bytes; rest.length > 0;) {
+    const length = rest.length < FRAME_HEAD ? 0 : rest.readUInt32BE(0)
+    if (length < FRAME_HEAD + FRAME_TAIL || length > rest.length) throw cutShort()
+    const payloadAt = FRAME_HEAD + rest.readUInt32BE(4)
+    const headers = rest.toString('latin1', FRAME_HEAD, payloadAt)
+    const payload = JSON.parse(rest.toString('utf8', payloadAt, length - FRAME_TAIL) || '{}') as { bytes?: string }
+    if (/:(exception-type|error-code)/.test(headers))
+      throw failureInBody({ ...payload, code: EXCEPTIONS.find(([name]) => name.test(headers))?.[1] ?? 500 })
+    events.push(payload.bytes ? JSON.parse(Buffer.from(payload.bytes, 'base64').toString()) : payload)
+    rest = rest.subarray(length)
+  }
+  return events
+}

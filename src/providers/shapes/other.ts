@@ -1,0 +1,57 @@
+import type { Completion, Usage } from '../../core/messages.js'
+import { failureInBody, notAReply } from '../failure.js'
+import { usageOf } from '../reading.js'
+import { cutShort } from '../relay-stream.js'
+import { anthropicOfStream, anthropicUsage, readAnthropic } from './anthropic.js'
+
+type Counts = Record<string, number | null | undefined>
+
+interface Body {
+  type?: string
+  error?: unknown
+  model?: string
+  usage?: Counts
+  /** In the last event of a stream from Bedrock's `InvokeModel`. */
+  'amazon-bedrock-invocationMetrics'?: Counts
+}
+
+/**
+ * Embeddings, images and other vendors' APIs: their usage is read, and the rest is the client's affair. Claude's
+ * replies are known by their body, since Bedrock and Vertex serve them at paths that any model may have.
+ */
+export function readOther(answer: unknown): Completion {
+  if (typeof answer === 'string') throw notAReply(answer, 'JSON')
+  const body = (answer ?? {}) as Body
+  if (body.type === 'message') return readAnthropic({ content: [], ...body })
+  const usage = otherUsage(body.usage)
+  if (body.error) throw failureInBody(body.error, usage)
+  return { text: '', outcome: 'answered', returnedModel: body.model, usage }
+}
+
+export function otherOfStream(all: unknown[]): Body {
+  const events = all.filter(Boolean) as Body[]
+  if (events.some(({ type }) => type === 'message_start' || type === 'ping'))
+    return { ...anthropicOfStream(events), type: 'message' }
+  const error = events.find((event) => event.error)?.error
+  if (error) throw failureInBody(error)
+  if (events.length === 0) throw cutShort()
+  const counts = events.flatMap((event) =>
+    Object.entries({ ...event.usage, ...event['amazon-bedrock-invocationMetrics'] }),
+  )
+  return { model: events[0]?.model, usage: Object.fromEntries(counts.filter(([, count]) => count !== null)) }
+}
+
+function otherUsage(counts: Counts | null | undefined): Usage | null {
+  if (!counts) return null
+  return anthropicUsage({
+    ...counts,
+    input_tokens: counts.prompt_tokens ?? counts.input_tokens ?? counts.inputTokenCount ?? counts.total_tokens,
+    output_tokens: counts.completion_tokens ?? counts.output_tokens ?? counts.outputTokenCount,
+  })
+}
+
+/** Bedrock's `InvokeModel` counts in its headers, whatever the model's own body is like. */
+export function usageInHeaders(headers: Headers): Usage | null {
+  const count = (kind: string): number => Number(headers.get(`x-amzn-bedrock-${kind}-token-count`))
+  return usageOf({ input: count('input') || undefined, output: count('output') || 0 })
+}
