@@ -6,7 +6,10 @@ const LONGEST_KEPT = 2000
 
 const recent = new Map<string, unknown>()
 
-/** A trial as it stays in memory: without its text, which the journal has, and sharing what it has in common with others. */
+/**
+ * A trial as it stays in memory: without its text, which the journal has, and sharing what it has in common with others.
+ * So its criteria and usage are replaced, never changed in place.
+ */
 export function compact(record: TrialRecord): TrialRecord {
   const id = shared({ eval: record.eval, prompt: record.prompt, model: record.model, case: record.case })
   if (record.state === 'error') return { ...record, ...id, unsent: undefined }

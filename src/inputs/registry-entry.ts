@@ -44,6 +44,8 @@ const entrySchema = z.object({
 
 export type RegistryEntry = z.output<typeof entrySchema>
 
+const isProvider = (value: unknown): boolean => entrySchema.shape.provider.safeParse(value).success
+
 /** One entry of the registry, or `undefined` after a fault. No fault shows a value, since it could be a key. */
 export function toEntry(
   name: string,
@@ -80,7 +82,7 @@ export function toEntry(
   if (!result.success) addIssues(result.error.issues, whereIs, ctx)
   if (given.provider === 'command' && given.command === undefined) {
     report([], 'provider "command" has nothing to run. Add command: [program, argument, …].')
-  } else if (given.provider !== 'command' && given.command !== undefined) {
+  } else if (given.command !== undefined && given.provider !== 'command' && isProvider(given.provider)) {
     report(['command'], '"command" is only for that provider. Add "provider: command".')
   }
   return sound ? result.data : undefined

@@ -18,7 +18,8 @@ function classified(answer: (place: Place) => string | null | undefined, spec: P
     const row = Number(record.case.slice(1))
     const [expected, got] = [expectedOf(row), answer({ ...record, row })]
     const classification = got === undefined ? undefined : { expected, got }
-    record.criteria[0] = { name: 'team', state: 'scored', score: Number(got === expected), reason: '', classification }
+    const team = { name: 'team', state: 'scored', score: Number(got === expected), reason: '', classification }
+    record.criteria = record.criteria.with(0, team)
   }
   return data
 }

@@ -26,7 +26,7 @@ test.each(withEvals)('the evals in %s run', async (page) => {
     JSON.stringify({ reasoning: 'Fine.', verdict: /\btie\b/.test(text) ? 'tie' : 'pass' }),
   )
   const project = createLocalProject(Object.fromEntries(examplesIn(read(page))))
-  cpSync(join(repository, 'examples'), project.path('examples'), { recursive: true })
+  cpSync(join(repository, 'examples/ab'), project.path('examples/ab'), { recursive: true })
   await project.evals({ ...server.env, PROMPTBENCH_TRIALS: '1' })
   const { problems, evals } = project.summary()
   expect(problems).toEqual([])

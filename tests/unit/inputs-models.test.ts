@@ -19,8 +19,8 @@ describe('the registry', () => {
     '- id: a\n- { id: b, model: x, price: { input: 1, output: 2 } }',
     'x-base: &base { price: { input: 1, output: 2 } }\nmodels:\n  a:\n  b: { <<: *base, model: x }',
   ])('reads %j', async (yaml) => {
-    const b = { provider: 'openai', model: 'x', price: { input: 1, output: 2 } }
-    expect(await load(yaml)).toEqual({ models: { a: { provider: 'openai', model: 'a' }, b }, faults: [] })
+    const b = { model: 'x', price: { input: 1, output: 2 } }
+    expect(await load(yaml)).toEqual({ models: { a: { model: 'a' }, b }, faults: [] })
   })
 
   test.each([
