@@ -37,6 +37,7 @@ function isEmpty(value: unknown): boolean {
   return isRecord(value) ? Object.keys(value).length === 0 : isBlank(value)
 }
 
+/** `0` and `false` are answers, so they count as filled in. */
 function isBlank(value: unknown): boolean {
   return value === null || (typeof value === 'string' && !isText(value))
 }

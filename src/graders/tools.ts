@@ -20,7 +20,10 @@ interface Wanted {
   fields: Field[]
 }
 
-/** A call earns half for its name and half for its arguments. An empty list asks that no tool be called. */
+/**
+ * A call earns half for its name and half for its arguments. Unless `allowExtra` is set, the sum is divided by the
+ * larger of the expected and actual counts, so needless calls cost too. An empty list asks that no tool be called.
+ */
 export function toCallTools(subject: GradedReply, expected: readonly ExpectedCall[], options: ToolOptions = {}): Grade {
   if (typeof subject === 'string') throw misuse('toCallTools', 'the reply itself, not its text', subject)
   const calls = replyOf(subject).toolCalls ?? []

@@ -32,13 +32,14 @@ export function casesToSettle(gap: Gap, margin = 0): number {
 
 /** The same in trials a case. `null` when they cannot do it, or one trial hides whether they can. */
 export function trialsToSettle(gap: Gap, noise: Noise, trials: number, margin = 0): number | null {
+  // More trials shrink only the part of se² that is noise within cases. From K to K′ they take 1 − K/K′ of it off.
   const removable = Math.min(noise.withinCases / trials, noise.ofDifferences) / gap.cases
   const share = (gap.se ** 2 * (1 - 1 / excess(gap, margin))) / removable
   const needed = Math.max(trials + 1, Math.ceil(trials / (1 - share)))
   return gap.cases >= FEWEST_CASES && removable > 0 && share < 1 && needed <= MOST_TRIALS ? needed : null
 }
 
-/** How many times too large the variance is. */
+/** How many times too large the variance is. It falls as 1/n, so that many times the cases would do. */
 function excess(gap: Gap, margin: number): number {
   const size = Math.abs(gap.mean)
   return (detectable(gap) / Math.max(size, margin - size, SMALLEST_GAP)) ** 2

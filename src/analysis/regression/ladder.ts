@@ -56,6 +56,7 @@ export function walkLadder(data: EvalData, changed: readonly Match[], terms: Ter
   const ladder = (climbs: Climb[]): Ladder => ({ climbs, needs: walk.needs(), obstacle: walk.obstacle })
   if (walk.isWaiting) return ladder(screened)
 
+  // The likeliest suspect is confirmed first, since the first block ends the buying.
   const left = screened.filter(({ end }) => end === 'open').sort((a, b) => b.z - a.z)
   const climbs = screened.filter(({ end }) => end !== 'open')
   for (const climb of left) {
