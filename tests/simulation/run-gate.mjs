@@ -25,6 +25,8 @@ const ROWS = {
   'One cell: a harmless edit, and drift of 0.10': { runs: 200, drift: drop },
   'One cell: a drop of 0.10': { runs: 100, edit: drop },
   'The same, extending from 5 stored trials': { runs: 100, edit: drop, isFormat1: true },
+  'One cell: two cases trade places': { runs: 100, edit: EDITS.trade },
+  'Suite, no extra trials: one case breaks': { ...suite, runs: 100, edit: EDITS.breakEasiest, confirms: false },
   'Suite: a harmless edit': { ...suite, runs: 100 },
 }
 
