@@ -88,7 +88,7 @@ async function readJson(stored: StoredFile): Promise<unknown> {
 async function parse(stored: StoredFile): Promise<Baseline> {
   const damaged = (fault: string): UserError =>
     new UserError(
-      `${stored.source} is not a readable baseline: ${fault}. Restore it from git, or write it anew with \`vitest run --project evals -u\`.`,
+      `${stored.source} is not a readable baseline: ${fault}. Restore it from git, or write it anew with \`npx vitest run --project evals -u\`.`,
     )
   const json = await readJson(stored).catch((error: unknown) => {
     throw damaged(messageOf(error))

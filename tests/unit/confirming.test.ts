@@ -25,7 +25,7 @@ describe('a block', () => {
       'Edit: Be [-kind-]{+strict and careless+}. Answer',
       'Worst case: c3 1.000 → 0.000',
       'Before, on c3: "ok, a private reply" Now: "Sorry, no."',
-      '`vitest run --project evals -u`',
+      '`npx vitest run --project evals -u`',
       `took ${confirmation.extraTrials} extra trials`,
     ])
       expect(flat).toContain(part)

@@ -104,7 +104,7 @@ export function wordAdvice(kind: Regression['kind'], source: string): string | n
   const accept = source.includes(':')
     ? ` This run reads ${source}, so also set PROMPTBENCH_ACCEPT_BASELINE=1 for this change.`
     : ''
-  return `${when}, record a new baseline with \`vitest run --project evals -u\` and commit it.${accept}`
+  return `${when}, record a new baseline with \`npx vitest run --project evals -u\` and commit it.${accept}`
 }
 
 export function wordWarnings(match: Match, change: Change, test: CellTest): string[] {
