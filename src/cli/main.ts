@@ -4,7 +4,8 @@ import { UserError } from '../core/errors.js'
 import { plain } from '../core/plain-text.js'
 import { ownVersion } from '../store/provenance.js'
 import type { Command } from './command.js'
-import { helpFor, nameOf, overview, parse } from './parse.js'
+import { helpFor, overview } from './help.js'
+import { nameOf, parse } from './parse.js'
 
 const folder = new URL('commands/', import.meta.url)
 const files = readdirSync(folder).filter((file) => file.endsWith('.js'))

@@ -11,7 +11,7 @@ function flagOf(option: string): string {
   return option.replace(/[A-Z]/g, '-$&').toLowerCase()
 }
 
-function flagsOf({ flags, options = [] }: Command): Record<string, Flag> {
+export function flagsOf({ flags, options = [] }: Command): Record<string, Flag> {
   const fromOptions = options.flatMap((name): [string, Flag][] => {
     const { placeholder, help, alias } = OPTIONS[name]
     const own: [string, Flag] = [flagOf(name), { placeholder, help }]
@@ -53,22 +53,4 @@ export function parse(command: Command, argv: string[]): Invocation {
     return value === undefined ? [] : [[name, readOption(name, String(value), `--${flagOf(name)}`)]]
   })
   return { args, flags, overrides: Object.fromEntries(overrides) as Invocation['overrides'] }
-}
-
-function columns(rows: [string, string][]): string {
-  const width = Math.max(...rows.map(([left]) => left.length))
-  return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`).join('\n')
-}
-
-export function helpFor(command: Command): string {
-  const rows = Object.entries(flagsOf(command)).map(([name, { placeholder, short, help }]): [string, string] => [
-    `${short ? `-${short}, ` : '    '}--${name}${placeholder ? ` <${placeholder}>` : ''}`,
-    help,
-  ])
-  return `Usage: promptbench ${command.usage} [flags]\n\n${command.summary}.\n\n${columns(rows)}`
-}
-
-export function overview(commands: readonly Command[]): string {
-  const list = columns(commands.map(({ usage, summary }) => [usage, summary]))
-  return `Usage: promptbench <command> [flags]\n\n${list}\n\nA run's id defaults to the latest. Each command has --help.`
 }

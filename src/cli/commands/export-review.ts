@@ -13,7 +13,7 @@ import { findRun, rootOf } from '../project.js'
 
 export const command: Command = {
   usage: 'export-review [id]',
-  summary: 'Write a blinded, shuffled sheet of the manual and judged criteria, for a reviewer to score',
+  summary: 'Write a blinded, shuffled sheet of the manual and judged criteria, for a reviewer',
   flags: {
     out: { placeholder: 'file', short: 'o', help: 'The sheet, .csv or .jsonl. Defaults to review-<id>.csv' },
     format: { placeholder: 'csv|jsonl', help: 'The format, when there is no --out' },

@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { type Command, JSON_FLAG, ROOT_FLAG } from '../command.js'
+import { WALKTHROUGH } from '../help.js'
 import { printResult } from '../output.js'
 import { rootOf } from '../project.js'
 import { packageFile, vitestConfigFor } from '../starter-config.js'
@@ -14,13 +15,27 @@ const STARTER = {
   '.env': '.env.example',
 }
 
+const NEXT_STEPS = [
+  'Run the evals with: npx promptbench run',
+  'For a real model, put OPENAI_API_KEY in .env and change `models` in evals/triage.eval.ts.',
+  [
+    '\nThen:',
+    '  npx promptbench show double-charge     read the replies to one case',
+    '  npx promptbench improve triage guided  look for a better prompt',
+    '  npx promptbench shrink triage guided   look for a shorter one',
+    '  npx promptbench run -u                 record a baseline that later edits must hold',
+    '  npx promptbench import <file>          bring in a promptfoo config, or your logs',
+    '  npx promptbench --help                 list every command',
+  ].join('\n'),
+  `\nFrom here to a gated pull request: ${WALKTHROUGH}`,
+]
+
 export const command: Command = {
   usage: 'init',
   summary: 'Add a config, an eval, prompts, a dataset and .env that run with no key',
   flags: { ...ROOT_FLAG, ...JSON_FLAG },
   run(invocation) {
     const root = rootOf(invocation)
-    const read = (name: string): string => (existsSync(join(root, name)) ? readFileSync(join(root, name), 'utf8') : '')
     const config = vitestConfigFor(root)
     const files = { [config.name]: 'templates/init/config.ts', ...STARTER }
 
@@ -32,25 +47,32 @@ export const command: Command = {
       const text = packageFile(source).replace(/^# Copy to \.env, which/, '# This file')
       writeFileSync(join(root, name), text, { flag: 'wx', mode: name === '.env' ? 0o600 : 0o666 })
     }
-    const ignored = read('.gitignore')
-    const addsIgnore = !/^(\/|\*\*\/|\*)?\.env\*?\s*$/m.test(ignored)
-    if (addsIgnore) appendFileSync(join(root, '.gitignore'), /[^\n]$/.test(ignored) ? '\n.env\n' : '.env\n')
+    const ignored = ignoreInGit(root)
 
     const created = missing.map(([name]) => name)
-    const steps = [
-      ...config.steps,
-      'Run the evals with: npx promptbench run',
-      'For a real model, put OPENAI_API_KEY in .env and change `models` in evals/triage.eval.ts.',
-    ]
-    printResult(invocation, { created, kept, appended: addsIgnore ? ['.gitignore'] : [], steps }, () =>
-      [
-        ...created.map((name) => `Created ${name}`),
-        ...kept.map((name) => `Kept your ${name}`),
-        ...(addsIgnore ? ['Added .env to .gitignore'] : []),
-        '',
-        ...steps,
-      ].join('\n'),
+    const steps = [...config.steps, ...NEXT_STEPS]
+    printResult(
+      invocation,
+      { created, kept, appended: ignored.length > 0 ? ['.gitignore'] : [], steps: steps.map((step) => step.trim()) },
+      () =>
+        [
+          ...created.map((name) => `Created ${name}`),
+          ...kept.map((name) => `Kept your ${name}`),
+          ...(ignored.length > 0 ? [`Added ${ignored.join(' and ')} to .gitignore`] : []),
+          '',
+          ...steps,
+        ].join('\n'),
     )
     return 0
   },
+}
+
+/** Gives the lines that it added. A project with no `.gitignore` yet would also commit its packages. */
+function ignoreInGit(root: string): string[] {
+  const path = join(root, '.gitignore')
+  const before = existsSync(path) ? readFileSync(path, 'utf8') : undefined
+  if (/^(\/|\*\*\/|\*)?\.env\*?\s*$/m.test(before ?? '')) return []
+  const lines = before === undefined ? ['node_modules', '.env'] : ['.env']
+  appendFileSync(path, `${/[^\n]$/.test(before ?? '') ? '\n' : ''}${lines.join('\n')}\n`)
+  return lines
 }

@@ -22,7 +22,7 @@ interface Found {
 
 export const command: Command = {
   usage: 'show <case> [id]',
-  summary: 'Print a case, by its id or words of its input, with its prompts, replies, scores and reasons',
+  summary: "Print a case's prompts, replies, scores and reasons, by its id or words of its input",
   flags: {
     ...ROOT_FLAG,
     eval: { placeholder: 'name', help: 'Only in this eval' },
