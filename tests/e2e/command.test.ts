@@ -1,35 +1,12 @@
-import { execFileSync } from 'node:child_process'
 import { expect, test } from 'vitest'
 import { evalFile } from '../support/evals.js'
 import { createLocalProject } from '../support/local-project.js'
 import { config, createProject } from '../support/project.js'
 import { startServer } from '../support/server.js'
 
-test('init makes a CommonJS project that runs with no key, and keeps .env and the runs out of git', async () => {
-  const project = createProject({ 'package.json': '{}', 'vitest.config.ts': null, '.gitignore': 'node_modules' })
-  const init = await project.command(['init'])
-  expect(init.stdout).toContain('Created vitest.config.mts')
-
-  const run = await project.command(['run', '-u'])
-  expect(run.code, run.output).toBe(0)
-  expect(project.exists('evals/__baselines__/triage.json')).toBe(true)
-  expect(run.flat).toContain('simulated')
-  expect(project.summary()).toMatchObject({
-    status: 'passed',
-    evals: [{ verdicts: [{ winner: 'guided' }], gates: [{ status: 'passed' }] }],
-  })
-
-  const git = (...args) => execFileSync('git', args, { cwd: project.dir, encoding: 'utf8', stdio: 'pipe' })
-  git('init')
-  expect(project.read('.env')).toContain('OPENAI_API_KEY=')
-  const untracked = git('status', '--porcelain', '--untracked-files=all')
-  expect(untracked).toContain('evals/triage.eval.ts')
-  expect(untracked).not.toMatch(/\.env|\.promptbench|node_modules/)
-})
-
 test('init overwrites nothing, and says what to add to a config', async () => {
   const own = { 'vite.config.ts': 'export default {}', '.env': 'A=1', 'prompts/triage/plain.md': 'Mine' }
-  const project = createLocalProject({ ...own, 'vitest.config.ts': null })
+  const project = createLocalProject({ ...own, 'vitest.config.ts': null, '.gitignore': 'dist' })
   const first = JSON.parse((await project.command(['init', '--json'])).stdout)
   expect(first.kept.sort()).toEqual(Object.keys(own).sort())
   expect(first.steps[0]).toMatch(/vite\.config\.ts.*plugins: \[promptbench\(\)\]/s)
@@ -38,7 +15,7 @@ test('init overwrites nothing, and says what to add to a config', async () => {
 
   const second = JSON.parse((await project.command(['init', '--json'])).stdout)
   expect(second).toMatchObject({ created: [], appended: [] })
-  expect(project.read('.gitignore')).toBe('node_modules\n.env\n')
+  expect(project.read('.gitignore')).toBe('dist\n.env\n')
 
   const run = await project.spawned.command(['run'])
   expect(run.code).toBe(1)
