@@ -38,12 +38,15 @@ test.for(Object.entries(installs))(
 
     run(dir, 'npm', 'init', '-y')
     install(dir, vitest)
+    run(dir, 'npx', 'promptbench', 'init')
     for (const [name, content] of examplesIn(readme)) {
       mkdirSync(dirname(join(dir, name)), { recursive: true })
       writeFileSync(join(dir, name), content)
     }
 
-    expect(run(dir, 'npx', 'vitest', 'run', '--project', 'evals')).toContain('terse wins')
+    const output = run(dir, 'npx', 'promptbench', 'run')
+    expect(output).toContain('guided wins')
+    expect(output).toContain('terse wins')
     expect(run(dir, 'npx', 'promptbench', 'runs')).toContain('passed')
     const [id] = readdirSync(join(dir, '.promptbench/runs'))
     expect(readdirSync(join(dir, '.promptbench/runs', id))).toEqual(
