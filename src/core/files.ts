@@ -28,6 +28,11 @@ export interface CaseFile {
   stored?: StoredFile
 }
 
+/** Another file under the same path makes another case. A file that only one side's prompts use does not. */
+export function hasSameFiles({ files: a = [] }: { files?: CaseFile[] }, b: { files?: CaseFile[] }): boolean {
+  return a.every(({ path, hash }) => !b.files?.some((other) => other.path === path && other.hash !== hash))
+}
+
 /** Journals and cases come from outside, so nothing of them may lead out of the folder. */
 export function fileName({ hash, mediaType }: StoredFile): string {
   return [hash, mediaType.split('/')[1] ?? ''].map((part) => part.replace(/\W/g, '')).join('.')
@@ -35,6 +40,15 @@ export function fileName({ hash, mediaType }: StoredFile): string {
 
 export function filesIn(messages: readonly RichMessage[]): PlacedFile[] {
   return messages.flatMap(({ storedFiles = [] }) => storedFiles)
+}
+
+/** Puts files after the user's last text. Gives nothing if there is none. */
+export function withFiles(messages: RichMessage[], files: readonly StoredFile[]): RichMessage[] | undefined {
+  const place = messages.findLastIndex(({ role }) => role === 'user')
+  const last = messages[place]
+  if (!last) return undefined
+  const added = files.map((file) => ({ ...file, at: last.content.length }))
+  return messages.with(place, { ...last, storedFiles: [...(last.storedFiles ?? []), ...added] })
 }
 
 /** Blank texts are left out, since Anthropic refuses them. A PDF's own name could give the answer away. */

@@ -1,3 +1,4 @@
+import { hasSameFiles } from '../../core/files.js'
 import { isSameCell } from '../../core/round.js'
 import type { EvalData } from '../../core/run-data.js'
 import { compare } from '../../stats/compare.js'
@@ -52,9 +53,10 @@ export function compareEvals(before: EvalData, after: EvalData): EvalChange {
   const [oldCriteria, newCriteria] = [scoredCriteria(was), scoredCriteria(now)]
   const criteria = newCriteria.filter((name) => oldCriteria.includes(name))
   const oldRows = new Map(before.plan.cases.map(({ id, hash }, row) => [`${id}\0${hash}`, row]))
-  const matches = after.plan.cases.flatMap(({ id, hash }, row) => {
+  const matches = after.plan.cases.flatMap((testCase, row) => {
+    const { id, hash } = testCase
     const oldRow = oldRows.get(`${id}\0${hash}`)
-    return oldRow === undefined ? [] : { id, oldRow, row }
+    return oldRow === undefined || !hasSameFiles(before.plan.cases[oldRow]!, testCase) ? [] : { id, oldRow, row }
   })
   const wasRaced = [before, after].some(({ rounds }) => rounds.some(({ look }) => look))
   const ids = matches.map(({ id }) => id)

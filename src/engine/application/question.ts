@@ -1,5 +1,5 @@
 import { UserError } from '../../core/errors.js'
-import { filesIn, type PlacedFile, type StoredFile } from '../../core/files.js'
+import { filesIn, type PlacedFile, type StoredFile, withFiles } from '../../core/files.js'
 import { type Message, type RichMessage, ROLES } from '../../core/messages.js'
 import { whyTooLarge } from '../../inputs/media/project-files.js'
 
@@ -26,11 +26,9 @@ export function withMedia(messages: RichMessage[], files: StoredFile[]): RichMes
   const tooLarge = whyTooLarge([...filesIn(messages), ...files])
   if (tooLarge) throw new UserError(`ask(): ${tooLarge}`)
   if (files.length === 0) return messages
-  const place = messages.findLastIndex(({ role }) => role === 'user')
-  const last = messages[place]
-  if (!last) throw new UserError("ask() was given `media`, but no user's message to put it in.")
-  const added = files.map((file) => ({ ...file, at: last.content.length }))
-  return messages.with(place, { ...last, storedFiles: [...(last.storedFiles ?? []), ...added] })
+  const whole = withFiles(messages, files)
+  if (!whole) throw new UserError("ask() was given `media`, but no user's message to put it in.")
+  return whole
 }
 
 /** The text is `content`, which code may have edited. A file stays after the text that it followed, if that is still there. */

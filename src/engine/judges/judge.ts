@@ -20,6 +20,8 @@ export interface JudgeOptions {
    * small local model, and `false` a server that has no structured output.
    */
   structured?: boolean
+  /** `false` leaves out the case's pictures and PDFs, for a model that takes none. */
+  media?: boolean
 }
 
 /** A model and what it looks for. Make one with `judge`. */
@@ -29,6 +31,7 @@ export interface Judge {
   readonly seesReference: boolean
   readonly threshold?: number
   readonly structured?: boolean
+  readonly media?: boolean
   /** How it scores, unless by one verdict on the criteria. */
   readonly method?: Itemised | 'similarity'
 }
@@ -76,6 +79,7 @@ export function makeJudge(caller: string, options: JudgeOptions, more: Parameter
     model: MODEL,
     criteria: [() => true, ''],
     structured: FLAG,
+    media: FLAG,
     ...more,
   })
   const given: unknown[] = [options.criteria].flat()
@@ -91,6 +95,7 @@ export function makeJudge(caller: string, options: JudgeOptions, more: Parameter
     model: options.model,
     threshold: options.threshold,
     structured: options.structured,
+    media: options.media,
     method,
     criteria: texts.length === 1 ? texts.join('') : texts.map((text) => `- ${text}`).join('\n'),
     seesReference: given.some((one) => typeof one !== 'string' && one.reference === true),

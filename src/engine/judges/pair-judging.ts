@@ -69,7 +69,7 @@ async function judgePair(
   replies: Record<Side, string>,
 ): Promise<PairRecord | undefined> {
   const { prompt: _prompt, ...id } = calls.id
-  const brief = panel.briefOf(calls, other)
+  const brief = panel.briefOf(declared, calls, other)
   const ask = async (first: Side, second: Side): Promise<[PairRecord['inOrder'], reason: string] | undefined> => {
     try {
       const question = pairQuestion(declared, brief, replies[first], replies[second])

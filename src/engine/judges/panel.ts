@@ -98,7 +98,7 @@ export class Panel {
   }
 
   /** Of one trial, or of the two that are compared. A prompt's own files are left out, since they would give it away. */
-  briefOf(...trials: [TrialCalls, ...TrialCalls[]]): Brief {
+  briefOf(judge: Judge, ...trials: [TrialCalls, ...TrialCalls[]]): Brief {
     const { input, history, expected, files = [] } = this.cases.get(trials[0].id.case) ?? {}
     const named = files.flatMap(({ stored }) => stored ?? [])
     this.files.keep(named)
@@ -108,7 +108,7 @@ export class Panel {
       input,
       history,
       expected,
-      media: [...new Map(media.map((file) => [file.hash, file])).values()],
+      media: judge.media === false ? [] : [...new Map(media.map((file) => [file.hash, file])).values()],
       documents: texts.length > 0 ? Object.fromEntries(texts) : undefined,
     }
   }
@@ -128,7 +128,7 @@ export class Panel {
     if (model === 'unpaid') this.noteUnpaid()
     if (typeof model === 'string') throw new JudgesOff()
     const { conversation } = calls.shown
-    const brief = { ...this.briefOf(calls), conversation: conversation && shownConversation(conversation) }
+    const brief = { ...this.briefOf(judge, calls), conversation: conversation && shownConversation(conversation) }
     const grade = await gradeOf(
       calls,
       model,

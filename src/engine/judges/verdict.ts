@@ -1,4 +1,5 @@
 import { UserError } from '../../core/errors.js'
+import { filesIn } from '../../core/files.js'
 import type { Completion, ModelRequest } from '../../core/messages.js'
 import { isRecord } from '../../core/values.js'
 import { locateJson } from '../../graders/json.js'
@@ -17,6 +18,8 @@ export interface Ruling<Verdict extends string> {
 /** One for each of the question's items, or the only one. */
 type Rulings<Verdict extends string> = [Ruling<Verdict>, ...Ruling<Verdict>[]]
 
+const OF_FILES = /image|vision|modal|pdf|file/i
+
 /** Asks a judge, and once more if its answer is unusable. Throws if there is still no verdict. */
 export async function askForVerdicts<Verdict extends string>(
   calls: Pick<TrialCalls, 'askJudge'>,
@@ -26,7 +29,14 @@ export async function askForVerdicts<Verdict extends string>(
 ): Promise<Rulings<Verdict>> {
   const outputSchema = schemaOf(question)
   const request = structured ? { ...question.request, outputSchema } : question.request
-  const first = await calls.askJudge(model, request, 0)
+  const first = await calls.askJudge(model, request, 0).catch((error: unknown) => {
+    if (!(error instanceof CallFailed && filesIn(request.messages).length > 0 && OF_FILES.test(error.message)))
+      throw error
+    throw new CallFailed(
+      `${error.message} If the judge takes no pictures or PDFs, give it \`media: false\`.`,
+      error.isIsolated,
+    )
+  })
   const reading = readVerdicts(first.answer, question)
   if (typeof reading !== 'string') return reading
 

@@ -1,18 +1,32 @@
 import type { Context, Emitter, Liquid } from 'liquidjs'
-import { Tag, toValue, Value } from '../templates/liquidjs.js'
+import { parsedIfJson } from '../formats/messages.js'
+import { TemplateFault } from '../templates/liquid-tags.js'
+import { LiquidError, Tag, toValue, Value } from '../templates/liquidjs.js'
 import { surroundingsOf } from '../templates/steady-filters.js'
 
-/** `{% media path %}`, or a list of paths. */
+/** `{% media path %}`, or a list of paths, which a table's cell holds as JSON. */
 class MediaTag extends Tag {
-  private readonly path: InstanceType<typeof Value> = new Value(this.tokenizer.readFilteredValue(), this.liquid);
+  private readonly path: InstanceType<typeof Value> = this.readPath();
 
   *render(ctx: Context, emitter: Emitter): Generator<unknown, void> {
     const paths: unknown = toValue(yield this.path.value(ctx))
-    for (const path of [paths].flat()) emitter.write(surroundingsOf(ctx)?.files?.media(path, this.token.begin))
+    for (const path of [parsedIfJson(paths)].flat())
+      emitter.write(surroundingsOf(ctx)?.files?.media(path, this.token.begin))
   }
 
   arguments(): InstanceType<typeof Value>[] {
     return [this.path]
+  }
+
+  private readPath(): InstanceType<typeof Value> {
+    try {
+      return new Value(this.tokenizer.readFilteredValue(), this.liquid)
+    } catch (error) {
+      if (!LiquidError.is(error)) throw error
+      throw new TemplateFault(
+        "the tag names no file. Write {% media scan %} for a variable, or {% media 'a.png' %} for a path.",
+      )
+    }
   }
 }
 

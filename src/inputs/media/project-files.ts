@@ -1,6 +1,6 @@
 import { hash as digest } from 'node:crypto'
 import { existsSync, readFileSync, realpathSync } from 'node:fs'
-import { basename, resolve } from 'node:path'
+import { relative, resolve } from 'node:path'
 import type { Case } from '../../core/case.js'
 import { byText, sumOf } from '../../core/collections.js'
 import { UserError } from '../../core/errors.js'
@@ -12,6 +12,8 @@ import { checkFile, readText } from '../formats/text.js'
 import { MAX_PDF_BYTES, MAX_PICTURE_BYTES, MAX_TEMPLATE_BYTES, megabytes } from '../limits.js'
 import { isInside } from '../paths.js'
 import { identify } from './identify.js'
+
+const HOLDS_KEYS = /\/(\.env(rc|\.[^/]*)?|\.npmrc|\.git\/config)$/i
 
 // By the set of watched paths, which the copies of an eval's context share.
 const byEval = new WeakMap<Set<string>, ProjectFiles>()
@@ -48,9 +50,12 @@ export class ProjectFiles {
       const tried = [...new Set(inside)].map((one) => shownPath(one, this.ctx)).join(', ')
       throw new UserError(`"${written}" is not found (tried ${tried}). Correct its path.`)
     }
-    const real = realpathSync(path)
-    if (!isInside(real, realpathSync(root))) throw outside()
-    if (/^\.env(\.|$)/i.test(basename(real))) throw new UserError(`"${written}" holds keys, so it is never sent.`)
+    const [real, realRoot] = [realpathSync(path), realpathSync(root)]
+    if (!isInside(real, realRoot)) throw outside()
+    if ([path, real].some((one) => HOLDS_KEYS.test(slash(one))))
+      throw new UserError(`"${written}" may hold keys, so it is never sent. Name another file.`)
+    // A watcher reports the file that a link leads to.
+    read.add(resolve(root, relative(realRoot, real)))
     return path
   }
 

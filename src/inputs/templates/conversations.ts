@@ -1,4 +1,5 @@
-import type { Message } from '../../core/messages.js'
+import { withFiles } from '../../core/files.js'
+import type { RichMessage } from '../../core/messages.js'
 import { isRecord } from '../../core/values.js'
 import { isConversation, readMessages } from '../formats/messages.js'
 import { printable } from './liquid.js'
@@ -13,10 +14,10 @@ export function printedVariables(source: string): string[] {
  * cannot be sent. Beside other messages only `input` and `messages` count: a `transcript` there is meant to be read.
  */
 export function withConversations(
-  messages: Message[],
+  messages: RichMessage[],
   printed: string[],
   variables: Record<string, unknown>,
-): Message[] | string {
+): RichMessage[] | string {
   for (const name of printed) {
     const value = variables[name]
     const turns = isRecord(value) && Object.keys(value).length === 1 ? value.messages : value
@@ -24,8 +25,13 @@ export function withConversations(
     const json = printable(value)
     const index = messages.findIndex(({ role, content }) => role === 'user' && content.trim() === json)
     if (index < 0) continue
+    const { storedFiles } = messages[index]!
     const own = readMessages(turns)
-    return typeof own === 'string' ? `in "${name}", ${own}. Correct it.` : messages.toSpliced(index, 1, ...own)
+    if (typeof own === 'string') return `in "${name}", ${own}. Correct it.`
+    const whole = storedFiles ? withFiles(own, storedFiles) : own
+    return whole
+      ? messages.toSpliced(index, 1, ...whole)
+      : `"${name}" has no user's message to hold the files. Add one.`
   }
   return messages
 }
