@@ -1,4 +1,4 @@
-import { dirname } from 'node:path'
+import { dirname, join } from 'node:path'
 import { UserError } from '../core/errors.js'
 import type { EvalPlan } from '../core/plan.js'
 import type { Conclusion, Settings } from '../core/protocol.js'
@@ -94,7 +94,9 @@ async function load(link: Link, source: EvalSource & { declared: Collected }): P
     if (!(error instanceof UserError)) throw error
     return { state: 'faulty', faults: [error.message] }
   }
-  const asked = [...experiment.models.own, ...others].filter(({ isStandIn }) => !isStandIn).map(({ number }) => number)
+  const asked = [...experiment.models.needed, ...others]
+    .filter(({ isStandIn }) => !isStandIn)
+    .map(({ number }) => number)
   const preparation = await host.ask('prepare', experiment.plan, asked)
   const { faults, skip, hasBaseline } = preparation
   if (faults.length > 0) return { state: 'faulty', faults }
@@ -122,6 +124,8 @@ export async function runOpenEval(
       open.hear?.(id, finished)
       listener?.(id, finished)
     })
+    // The files that code gave `ask` are known only now.
+    if (experiment.code) link.host.tell('depends', join(settings.root, plan.file), experiment.prompts.files.watched)
     for (const message of warnings) link.record({ type: 'warning', eval: plan.name, message })
     return link.host.ask('conclude', plan.name)
   }
@@ -134,6 +138,7 @@ export async function runOpenEval(
   }
   if (plan.prompts.some(({ name }) => experiment.prompts.runOf(name)))
     link.host.tell('hint', `The requests and cost of "${plan.name}" are unknown: a dry run does not run its code.`)
-  for (const message of warnings) link.host.tell('hint', message)
+  const uncounted = experiment.conversation?.uncounted(experiment) ?? []
+  for (const message of warnings.concat(uncounted)) link.host.tell('hint', message)
   return undefined
 }

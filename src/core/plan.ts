@@ -36,8 +36,8 @@ export interface PlannedCase {
   input: unknown
   expected?: unknown
   history?: Message[]
-  /** The user's scripted turns, which are part of `hash`. */
-  turns?: string[]
+  /** A fingerprint of a conversation's other side: its script, or its simulator. It is part of `hash`. */
+  user?: string
   files?: CaseFile[]
   category?: string
   tags: string[]

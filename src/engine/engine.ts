@@ -44,6 +44,7 @@ export async function runEval(
       ports,
       panel,
       application,
+      conversation: experiment.conversation,
       probe: new FieldProbe(experiment.prompts.cases),
       timeoutMs: experiment.models.settings.blockTimeoutMs,
     },

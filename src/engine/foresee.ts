@@ -11,22 +11,27 @@ import { sampleKey } from './trial/keys.js'
 
 /** The calls of a strategy's first round for each model, with no request. What the user's code asks is not known. */
 export function foreseeCalls(experiment: Experiment, strategy: Strategy): Map<BoundModel, PlannedCall[]> {
-  const { plan, prompts, models } = experiment
+  const { plan, prompts, models, conversation } = experiment
   const seen = emptyRun('')
   applyRecord(seen, { type: 'plan', plan })
   const round = strategy(seen.evals.get(plan.name)!)
   for (const { name, source } of round.prompts ?? []) prompts.add(name, source)
   const batches = round.batches.filter(({ prompt }) => !prompts.runOf(prompt))
   const callsOf = (model: BoundModel): PlannedCall[] =>
-    [...assignmentsByCase(experiment, batches, model)]
-      .flat()
-      .flatMap(({ prompt, testCase, rendering, trials: [from, to] }) => {
-        const size = sizeOf(rendering.request)
-        return Array.from({ length: to - from }, (_, step) => {
-          const id = { eval: plan.name, prompt, model: model.spec.name, case: testCase.id, trial: from + step }
-          return { key: sampleKey(model, rendering.hash, [id.trial, rendering.occurrence, 0], id), ...size }
-        })
+    [...assignmentsByCase(experiment, batches, model)].flat().flatMap((assignment) => {
+      const {
+        prompt,
+        testCase,
+        trials: [from, to],
+      } = assignment
+      const rendering = conversation ? conversation.opening(assignment) : assignment.rendering
+      if (!rendering) return []
+      const size = sizeOf(rendering.request)
+      return Array.from({ length: to - from }, (_, step) => {
+        const id = { eval: plan.name, prompt, model: model.spec.name, case: testCase.id, trial: from + step }
+        return { key: sampleKey(model, rendering.hash, [id.trial, rendering.occurrence, 0], id), ...size }
       })
+    })
   return new Map(models.own.map((model) => [model, callsOf(model)] as const).filter(([, calls]) => calls.length > 0))
 }
 

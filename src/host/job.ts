@@ -55,9 +55,9 @@ function differences(before: EvalPlan, now: EvalPlan, onlyRequests: boolean): st
     prompt: new Map(plan.prompts.filter(({ isVariant }) => !isVariant).map((prompt) => [prompt.name, prompt.hash])),
     model: new Map(plan.models.map(({ name }) => [name, ''])),
     case: new Map(
-      plan.cases.map((testCase) => [
-        testCase.id,
-        onlyRequests ? hash([testCase.input, testCase.history]) : testCase.hash,
+      plan.cases.map(({ id, input, history, user, files, hash: whole }) => [
+        id,
+        hash([onlyRequests ? [input, history, user] : whole, files?.map((file) => file.hash)]),
       ]),
     ),
   })

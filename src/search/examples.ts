@@ -19,6 +19,8 @@ const LONGEST = 4000
  * Each has a case of every kind, and starts from those that `parent` fails. `turn` picks other cases each time.
  */
 export function exampleSets(lab: Lab, parent: Variant, replies: Replies, turn: number): Example[][] {
+  // A case and the last reply of its conversation are no example of anything.
+  if (lab.data.plan.cases.some(({ user }) => user)) return []
   const scores = lab.scoresOf(parent)
   const good = goodReplies(lab, parent, replies)
   const isPlain = ({ expected }: Case): boolean => ['string', 'number', 'boolean'].includes(typeof expected)

@@ -3,21 +3,34 @@ import type { Case } from '../../core/case.js'
 import { sumOf } from '../../core/collections.js'
 import { UserError } from '../../core/errors.js'
 import { hash } from '../../core/hash.js'
-import type { Message, ModelRequest, RichMessage, ToolCall } from '../../core/messages.js'
+import { addFault, addWarning, type InputContext } from '../../core/input-context.js'
+import type { Message, RichMessage, ToolCall } from '../../core/messages.js'
+import { isRecord } from '../../core/values.js'
 import type { Application } from '../application/application.js'
 import type { Experiment } from '../load/load-eval.js'
-import type { Rendering } from '../load/prompt-set.js'
+import type { PromptSet, Rendering } from '../load/prompt-set.js'
+import type { EvalPrompt } from '../load/prompts.js'
 import { addUp, type TrialCalls } from '../trial/calls.js'
+import { turnHash } from '../trial/keys.js'
 import { makeReply, type Reply } from '../trial/reply.js'
 import type { Assignment } from '../trial/run-trial.js'
 import type { User } from './user.js'
 
 /** Makes a trial's reply out of several turns. Each is a call of its own, and is cached under all that came before it. */
 export class Conversation {
-  constructor(
-    readonly user: User,
-    private readonly caseKeys: Map<Case, string>,
-  ) {}
+  constructor(readonly user: User) {}
+
+  /** What shows only once the prompts are rendered. */
+  check(prompts: EvalPrompt[], rendered: PromptSet, context: InputContext): void {
+    const silent = rendered.cases.filter((testCase) => this.user.mostTurns(testCase, false) === 0)
+    for (const { name, file, variables } of prompts) {
+      const opens = (testCase: Case): boolean => isOpenedBy(rendered.render(name, testCase))
+      const mute = `the case has no turns, and the prompt "${name}" asks nothing, so there is no reply to grade. Give it a turn.`
+      for (const testCase of silent) if (!opens(testCase)) addFault(context, testCase.where, mute)
+      const same = `the prompt "${name}" ends with a user's message, which opens every conversation alike. If it is a system prompt, put it between {% role 'system' %} and {% endrole %}.`
+      if (variables.length === 0 && rendered.cases.every(opens)) addWarning(context, file, same)
+    }
+  }
 
   /** `added` is all that was said after the rendered prompt. */
   async hold(
@@ -36,10 +49,11 @@ export class Conversation {
         if (content === undefined) break
         added.push({ role: 'user', content })
       }
+      calls.turnKey = this.user.keyOf(testCase, spoken)
       const reply = await this.answer({ ...assignment, rendering: continued(rendering, added) }, calls, application)
       replies.push(reply)
-      added.push(...reply.transcript)
-      if (isDeadEnd(reply)) break
+      added.push(...turnsOf(reply))
+      if (isDeadEnd(reply, added.at(-1))) break
     }
     const last = replies.at(-1)
     if (!last) throw new UserError('The user said nothing, and the prompt asks nothing, so there is no reply to grade.')
@@ -58,7 +72,7 @@ export class Conversation {
     const [content] = this.user.scriptOf?.(testCase) ?? []
     if (content === undefined) return undefined
     const { request } = continued(rendering, [{ role: 'user', content }])
-    return { request, hash: this.keyOf(testCase, request), occurrence: 0 }
+    return { request, hash: turnHash(this.user.keyOf(testCase, 1), request), occurrence: 0 }
   }
 
   /** What a dry run has to leave out: every request that holds a reply. */
@@ -83,17 +97,10 @@ export class Conversation {
   private async answer(turn: Assignment, calls: TrialCalls, application: Application | undefined): Promise<Reply> {
     const made = application?.reply(turn, calls)
     if (made) return made
-    const { request } = turn.rendering
-    const own = calls.isRendered(request) ? undefined : { hash: this.keyOf(turn.testCase, request) }
-    const answer = await calls.askCandidate(turn.model, request, own)
+    const answer = await calls.askCandidate(turn.model, turn.rendering.request)
     const { text, outcome, toolCalls } = answer
     const transcript: Message[] = [{ role: 'assistant', content: text, ...(toolCalls?.length && { toolCalls }) }]
     return makeReply({ text, value: text, outcome, toolCalls, transcript, ...addUp([answer]) })
-  }
-
-  /** Cases that open alike must not share samples, and a new case must not move the others' keys. */
-  private keyOf(testCase: Case, request: ModelRequest): string {
-    return hash([this.caseKeys.get(testCase), request])
   }
 }
 
@@ -108,9 +115,13 @@ function continued(rendering: Rendering, added: Message[]): Rendering {
   return { ...rendering, request, hash: hash(request) }
 }
 
+/** Of the `{ text, toolCalls }` that `run` may return, the user hears only the text. */
+function turnsOf({ value, transcript }: Reply): Message[] {
+  return isRecord(value) && typeof value.text === 'string' ? [{ role: 'assistant', content: value.text }] : transcript
+}
+
 /** No server takes a user's turn after an empty reply, or after a tool call that has no result. */
-function isDeadEnd({ outcome, transcript }: Reply): boolean {
-  const last = transcript.at(-1)
+function isDeadEnd({ outcome }: Reply, last: Message | undefined): boolean {
   return outcome === 'truncated' || outcome === 'filtered' || !last?.content.trim() || Boolean(last.toolCalls?.length)
 }
 

@@ -1,10 +1,8 @@
 import type { Case } from '../../core/case.js'
 import { addFault, type InputContext } from '../../core/input-context.js'
 import { isRecord } from '../../core/values.js'
-import type { Prompt } from '../../inputs/templates/prompts.js'
-import { forgiveSameness } from '../load/prompts.js'
+import { MODEL } from '../judges/judge.js'
 import type { Models } from '../models/models.js'
-import { caseKeys } from '../trial/keys.js'
 import { Conversation } from './conversation.js'
 import type { ConversationOptions } from './options.js'
 import { scriptedUser } from './script.js'
@@ -15,7 +13,8 @@ const FORMS = '`conversation` takes { turns } for scripted turns, or { model, pr
 /** Gives nothing after a fault in the options. */
 export async function loadConversation(
   options: ConversationOptions,
-  { prompts, cases, models }: { prompts: Prompt[]; cases: Case[]; models: Models },
+  cases: Case[],
+  models: Models,
   context: InputContext,
 ): Promise<Conversation | undefined> {
   const fault = whyUnsound(options)
@@ -25,14 +24,11 @@ export async function loadConversation(
   }
   if (models.own.some(({ spec }) => spec.kind === 'recorded'))
     addFault(context, context.file, 'a `replay` holds one reply a trial, so it cannot hold a `conversation`.')
-  // A system prompt may well be the same for every case.
-  for (const { name } of prompts) forgiveSameness(name, context)
-  const keys = caseKeys(cases)
   const user =
-    'turns' in options ? scriptedUser(options, cases, context) : await simulatedUser(options, keys, models, context)
+    'turns' in options ? scriptedUser(options, cases, context) : await simulatedUser(options, cases, models, context)
   if (user.model?.spec.kind === 'simulated' && models.own.some(({ spec }) => spec.kind !== 'simulated'))
     context.warnings.push(`The results are partly simulated: the user is the fake model ${user.model.spec.name}.`)
-  return new Conversation(user, keys)
+  return new Conversation(user)
 }
 
 function whyUnsound(options: unknown): string | undefined {
@@ -46,6 +42,7 @@ function whyUnsound(options: unknown): string | undefined {
     return isSound ? undefined : "`conversation.turns` is the name of the cases' field, or a function of a case."
   }
   if (!model || !prompt) return FORMS
+  if (!MODEL[0](model)) return `\`conversation.model\` must be ${MODEL[1]}.`
   if (Number.isInteger(maxTurns) && Number(maxTurns) >= 1) return undefined
   return `\`conversation.maxTurns\` is ${JSON.stringify(maxTurns)}, but must be a whole number from 1.`
 }

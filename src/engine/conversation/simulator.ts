@@ -1,11 +1,14 @@
 import type { Case } from '../../core/case.js'
 import { UserError } from '../../core/errors.js'
 import { filesIn } from '../../core/files.js'
+import { hash } from '../../core/hash.js'
 import { addFault, type InputContext } from '../../core/input-context.js'
 import type { Message, RichMessage } from '../../core/messages.js'
 import { loadPrompts } from '../../inputs/templates/prompts.js'
+import { forgiveSameness } from '../load/prompts.js'
 import type { Models } from '../models/models.js'
 import { CallFailed } from '../trial/calls.js'
+import { caseKeys } from '../trial/keys.js'
 import type { SimulatedUser } from './options.js'
 import type { User } from './user.js'
 
@@ -16,30 +19,34 @@ const END = '[END]'
 const RULES = `You play this user in a conversation with an assistant. Write only the user's next message, and never the assistant's. When the user has what they came for, or would give up, write only ${END}.`
 const OPENING = '(The conversation begins. Write your first message.)'
 
-/** `keys` stand for the cases in the cache keys of its calls. */
 export async function simulatedUser(
   options: SimulatedUser,
-  keys: Map<Case, string>,
+  cases: Case[],
   models: Models,
   context: InputContext,
 ): Promise<User> {
   const { maxTurns = DEFAULT_MAX_TURNS } = options
-  const model = await models.bindLate(options.model)
+  const model = (models.simulator = await models.bind(options.model))
+  const keys = caseKeys(cases)
   const [prompt] = await loadPrompts({ 'simulated user': options.prompt }, context)
+  // The same user may well put every case.
+  forgiveSameness('simulated user', context)
   // The case's earlier turns come with the conversation, where their roles are turned round.
   const briefOf = (testCase: Case): RichMessage[] => prompt?.render({ ...testCase, history: undefined }) ?? []
-  if ([...keys.keys()].filter((testCase) => filesIn(briefOf(testCase)).length > 0).length > 0)
+  if (filesIn(cases.flatMap(briefOf)).length > 0)
     addFault(context, context.file, 'a simulated user is shown only text. Take {% media %} out of its prompt.')
   if (model.spec.kind === 'recorded')
     addFault(context, context.file, 'a simulated user cannot be a `replay`. Script its `turns`.')
 
   return {
     model,
+    partIn: (testCase) => hash([model.spec.id, model.spec.settings, maxTurns, briefOf(testCase)]),
+    keyOf: (testCase) => keys.get(testCase)!,
     mostTurns: () => maxTurns,
     async next(testCase, said, _spoken, calls) {
       const brief = briefOf(testCase).map(({ content }) => content)
       const messages: Message[] = [{ role: 'system', content: [...brief, RULES].join('\n\n') }, ...turnedRound(said)]
-      const { text, outcome } = await calls.askSimulator(model, { messages }, keys.get(testCase)).catch((error) => {
+      const { text, outcome } = await calls.askSimulator(model, { messages }, keys.get(testCase)!).catch((error) => {
         if (!(error instanceof CallFailed)) throw error
         throw new CallFailed(`The simulated user failed: ${error.message}`, error.isIsolated)
       })

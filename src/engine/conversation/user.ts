@@ -9,6 +9,10 @@ export interface User {
   model?: BoundModel
   /** Of a scripted one. */
   scriptOf?(testCase: Case): string[]
+  /** A fingerprint of all that decides what it says in a case. */
+  partIn(testCase: Case): string
+  /** Stands for the case in the cache keys of the replies that follow its `spoken` turns. */
+  keyOf(testCase: Case, spoken: number): string
   /** The most replies that it asks for. `isOpened` says that the prompt has put the first question. */
   mostTurns(testCase: Case, isOpened: boolean): number
   /** What it says next, or nothing when it has finished. `spoken` counts what it has said before. */

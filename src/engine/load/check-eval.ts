@@ -1,6 +1,9 @@
 import type { InputContext } from '../../core/input-context.js'
+import type { ModelSpec } from '../../core/model.js'
 import { CONFIG_KEYS, type EvalConfig } from './config.js'
 import type { Declarations } from './declared.js'
+import type { PromptSet } from './prompt-set.js'
+import type { EvalPrompt } from './prompts.js'
 
 /** Vitest strips types without checking them, so what they promise is checked here. */
 export function checkEval(
@@ -40,6 +43,16 @@ export function checkEval(
   refuseTwins('criteria', criteria, context)
   refuseTwins('gates', gates, context)
   refuseTwins('pairwise judges', pairwise, context)
+}
+
+/** A command reads only text. Code that stands before it may yet turn a file into text. */
+export function checkMedia(all: PromptSet, chosen: EvalPrompt[], specs: ModelSpec[], context: InputContext): void {
+  const prompt = chosen.find(({ name, run }) => !run && all.withMedia.has(name))
+  const command = specs.find(({ transport }) => transport === 'command')
+  if (!prompt || !command) return
+  context.faults.push(
+    `${context.file}: the prompt "${prompt.name}" shows a picture or a PDF, but the command ${command.name} takes only text. Use provider().`,
+  )
 }
 
 export function refuseTwins(kind: string, items: readonly { name: string }[], context: InputContext): void {

@@ -4,6 +4,7 @@ import type { DatasetSource, FileSource, FolderSource, PromptSource } from '../.
 import type { Parity } from '../../inputs/templates/parity.js'
 import type { Run } from '../application/run.js'
 import type { RequestOptions } from '../application/tools.js'
+import type { ConversationOptions } from '../conversation/options.js'
 
 export type Prompts<Row = unknown> = Record<string, PromptSource | Run<InputOf<Row>>> | FolderSource
 
@@ -28,6 +29,8 @@ export interface EvalConfig<
   prompts?: P
   /** Your own code, in place of a trial's single request. A record of functions compares them as prompts are compared. */
   run?: Run<InputOf<Row>, Value> | Record<RunName, Run<InputOf<Row>, Value>>
+  /** Gives each trial several turns: the user's are scripted in the case, or a model plays the user. */
+  conversation?: ConversationOptions<Row>
   /** Milliseconds for `run` or the tools' handlers in one trial, not counting model calls. Defaults to 120,000. */
   timeout?: number
   /** The most model calls that one trial may make. Defaults to 100. */
@@ -60,6 +63,7 @@ export interface EvalConfig<
 export const CONFIG_KEYS = [
   'prompts',
   'run',
+  'conversation',
   'tools',
   'maxSteps',
   'outputSchema',

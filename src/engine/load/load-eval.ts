@@ -12,15 +12,16 @@ import { MAX_PLANNED_TRIALS } from '../../inputs/limits.js'
 import { checkParity } from '../../inputs/templates/parity.js'
 import type { CodeOptions } from '../application/application.js'
 import { hasHandlers } from '../application/tools.js'
+import type { Conversation } from '../conversation/conversation.js'
 import { Models } from '../models/models.js'
 import type { Ports } from '../ports.js'
 import { caseKeys } from '../trial/keys.js'
-import { checkEval, refuseTwins } from './check-eval.js'
+import { checkEval, checkMedia, refuseTwins } from './check-eval.js'
 import type { EvalConfig } from './config.js'
 import type { Declarations } from './declared.js'
 import { fetchCases } from './fetch-cases.js'
 import { applyFilters } from './filters.js'
-import { makePlan } from './make-plan.js'
+import { completeCases, makePlan } from './make-plan.js'
 import { PromptSet } from './prompt-set.js'
 import { type EvalPrompt, loadEvalPrompts, underRun } from './prompts.js'
 
@@ -43,6 +44,7 @@ export interface Experiment {
   declared: Pick<Declarations, 'criteria' | 'pairwise'>
   /** Only if the user's code makes some of the replies. */
   code?: CodeOptions
+  conversation?: Conversation
   /** Whether the model calls that blocks make by themselves are seen. */
   intercept: boolean
 }
@@ -91,10 +93,10 @@ export async function loadEval(
   if (Array.isArray(config.models ?? [])) await models.choose(config.models, isAllCode)
   const specs = models.own.map(({ spec }) => spec)
   const isUnasked = !settings.mayPay && !options.dryRun
-  const isUnpaid = isUnasked && specs.some(({ kind }) => kind === 'real')
+  const isUnpaid = (): boolean => isUnasked && models.needed.some(({ spec }) => spec.kind === 'real')
   const unpaid = { read, warnings, state: 'skipped', why: 'it runs on a real model', hint: NAME_THE_PROJECT } as const
   // The function may need a service or a key, which an eval that will not run has no business asking for.
-  if (isUnpaid && typeof config.cases === 'function' && faults.length === 0) return unpaid
+  if (isUnpaid() && typeof config.cases === 'function' && faults.length === 0) return unpaid
 
   const fetched = await fetchCases(config)
   if ('failure' in fetched) {
@@ -107,6 +109,10 @@ export async function loadEval(
     const { rubricCriteria } = await import('./rubric-criteria.js')
     declared.criteria.push(...(await rubricCriteria(config.rubric, allCases, context)))
   }
+  const conversation =
+    config.conversation === undefined
+      ? undefined
+      : await (await import('../conversation/load.js')).loadConversation(config.conversation, allCases, models, context)
   checkEval(config, declared, context)
   refuseTwins('models', specs, context)
   if (config.parity) checkParity(ownPrompts, config.parity, context)
@@ -126,12 +132,15 @@ export async function loadEval(
     return { state: 'faulty', faults, read, warnings }
   }
   const prompts = new PromptSet(allPrompts, allCases, config, context)
+  checkMedia(prompts, filtered.prompts, specs, context)
+  if (faults.length === 0) conversation?.check(allPrompts, prompts, context)
   if (faults.length > 0) return { state: 'faulty', faults, read, warnings }
+  completeCases(whole, filtered.cases, conversation?.user, context)
 
   const found = { read, warnings, matched }
   if (filtered.prompts.length === 0 || filtered.cases.length === 0)
     return { ...found, state: 'skipped', why: `${filtered.filter} leaves nothing of it` }
-  if (isUnpaid) return { ...found, ...unpaid }
+  if (isUnpaid()) return { ...found, ...unpaid }
 
   const code = hasCode ? { config, caseKeys: caseKeys(allCases) } : undefined
   const share = shareOf(
@@ -142,7 +151,7 @@ export async function loadEval(
   return {
     ...found,
     state: 'ready',
-    experiment: { ...share, prompts, models, declared, code, intercept: config.intercept ?? true },
+    experiment: { ...share, prompts, models, declared, code, conversation, intercept: config.intercept ?? true },
   }
 }
 

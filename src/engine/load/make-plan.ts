@@ -5,6 +5,7 @@ import { addFault, type InputContext } from '../../core/input-context.js'
 import { planPairs, whyUnpaired } from '../judges/pairwise.js'
 import type { Settings } from '../../core/protocol.js'
 import { DEFAULT_MARGIN, type EvalPlan, type PlannedCase, type PlannedCriterion } from '../../core/plan.js'
+import type { User } from '../conversation/user.js'
 import type { EvalConfig, TestCase } from './config.js'
 import type { Declarations } from './declared.js'
 import type { DeclaredCriterion } from './declared.js'
@@ -93,21 +94,16 @@ function planCase({ id, input, expected, history, category, tags }: Case): Plann
   return { id, hash: hash(content), ...content, category, tags }
 }
 
-/** Adds what is known only once the prompts are rendered: the files that each case names, and its scripted turns. */
-export function completeCases(
-  plan: EvalPlan,
-  cases: Case[],
-  scriptOf: ((testCase: Case) => string[]) | undefined,
-  context: InputContext,
-): void {
+/** Adds what is known only once the prompts are rendered: the files that each case names, and who answers in it. */
+export function completeCases(plan: EvalPlan, cases: Case[], user: User | undefined, context: InputContext): void {
   const project = filesOf(context)
-  if (!scriptOf && !project.isUsedByCases) return
+  if (!user && !project.isUsedByCases) return
   plan.cases = plan.cases.map((planned, index) => {
-    const [files, turns = []] = [project.namedBy(cases[index]!), scriptOf?.(cases[index]!)]
+    const [files, part] = [project.namedBy(cases[index]!), user?.partIn(cases[index]!)]
     return {
       ...planned,
       ...(files.length > 0 && { files }),
-      ...(turns.length > 0 && { turns, hash: hash([planned.hash, turns]) }),
+      ...(part && { user: part, hash: hash([planned.hash, part]) }),
     }
   })
 }

@@ -23,8 +23,8 @@ export interface Rendering {
 /** An eval's prompts. Their texts are rendered when they are asked for, so a large eval never holds them all. */
 export class PromptSet {
   readonly files: EvalFiles
-  /** Some prompt shows a picture or a PDF. */
-  hasMedia = false
+  /** The names of those that show a picture or a PDF. */
+  readonly withMedia = new Set<string>()
   private readonly prompts = new Map<string, { prompt: EvalPrompt; occurrences: Map<Case, number> }>()
   /** Each template's name, by the hash of all its requests. */
   private readonly twins = new Map<string, string>()
@@ -74,7 +74,7 @@ export class PromptSet {
 
   private requestOf(prompt: EvalPrompt, testCase: Case): ModelRequest | undefined {
     const messages = prompt.render(testCase)
-    this.hasMedia ||= filesIn(messages ?? []).length > 0
+    if (messages && filesIn(messages).length > 0) this.withMedia.add(prompt.name)
     return messages && (prompt.run ? { messages } : { messages, ...this.extras })
   }
 

@@ -1,11 +1,12 @@
 import type { EvalConfig } from './config.js'
+import type { Case } from '../../core/case.js'
 import { messageOf } from '../../core/errors.js'
 import { hash } from '../../core/hash.js'
 import { addFault, type InputContext } from '../../core/input-context.js'
 import { loadPrompts, type Prompt } from '../../inputs/templates/prompts.js'
 import { isSource, type PromptSource } from '../../inputs/sources.js'
 import { isRecord } from '../../core/values.js'
-import type { ModelRequest } from '../../core/messages.js'
+import type { Message, ModelRequest } from '../../core/messages.js'
 import type { Run } from '../application/run.js'
 import { checkCount, requestExtras } from '../application/tools.js'
 
@@ -18,7 +19,25 @@ export interface EvalPrompt extends Prompt {
 const LONE_NAME = 'run'
 
 /** A lone `run` is not yet joined to the templates, so that they can still be edited as text. */
-export async function loadEvalPrompts({ prompts, run }: EvalConfig, context: InputContext): Promise<EvalPrompt[]> {
+export async function loadEvalPrompts(config: EvalConfig, context: InputContext): Promise<EvalPrompt[]> {
+  const prompts = await declaredPrompts(config, context)
+  return isRecord(config.conversation) ? prompts.map((prompt) => inConversation(prompt, config, context)) : prompts
+}
+
+/** With no template, only an input that is a text opens a conversation. Any other holds the user's script or secrets. */
+function inConversation(prompt: EvalPrompt, { conversation }: EvalConfig, context: InputContext): EvalPrompt {
+  // A system prompt may well be the same for every case.
+  forgiveSameness(prompt.name, context)
+  if (prompt.render !== renderInput) return prompt
+  const isScript = conversation && 'turns' in conversation && conversation.turns === 'input'
+  return {
+    ...prompt,
+    render: (testCase) =>
+      typeof testCase.input === 'string' && !isScript ? renderInput(testCase) : [...(testCase.history ?? [])],
+  }
+}
+
+async function declaredPrompts({ prompts, run }: EvalConfig, context: InputContext): Promise<EvalPrompt[]> {
   const fault = (message: string): [] => (addFault(context, context.file, message), [])
   if (run === undefined || typeof run === 'function') {
     if (prompts !== undefined) return fromPrompts(prompts, context)
@@ -63,10 +82,7 @@ function implemented(name: string, run: Run, context: InputContext, template?: P
     file: context.file,
     variables: ['input'],
     partials: [],
-    render: ({ input, history = [] }) => [
-      ...history,
-      { role: 'user', content: typeof input === 'string' ? input : textOf(input) },
-    ],
+    render: renderInput,
     ...template,
     name,
     source: template?.source ?? `(function ${version.slice(0, 8)})`,
@@ -75,9 +91,15 @@ function implemented(name: string, run: Run, context: InputContext, template?: P
   }
 }
 
-/** Takes back the warning that a template is the same for every case. */
+function renderInput({ input, history = [] }: Case): Message[] {
+  return [...history, { role: 'user', content: typeof input === 'string' ? input : textOf(input) }]
+}
+
+/** Takes back the warning that a template is the same for every case, unless it looks like a path. */
 export function forgiveSameness(name: string, { warnings }: InputContext): void {
-  const needless = warnings.findIndex((text) => text.includes(`"${name}" uses no case variable`))
+  const needless = warnings.findIndex(
+    (text) => text.includes(`"${name}" uses no case variable`) && !text.includes('file(path)'),
+  )
   if (needless >= 0) warnings.splice(needless, 1)
 }
 

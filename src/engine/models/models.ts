@@ -41,6 +41,8 @@ const STAND_IN: Model = {
 export class Models {
   /** The models of the eval's cells, once they are chosen. */
   own: BoundModel[] = []
+  /** The model that plays the user of a conversation. */
+  simulator: BoundModel | undefined
   private entries: Promise<Map<string, RegistryEntry>> | undefined
 
   constructor(
@@ -48,6 +50,11 @@ export class Models {
     readonly settings: Settings,
     private readonly context: InputContext,
   ) {}
+
+  /** Those that a trial needs before it has a reply. */
+  get needed(): BoundModel[] {
+    return this.simulator ? [...this.own, this.simulator] : this.own
+  }
 
   /** MODELS replaces the eval's own, and may name some of them. */
   async choose(own: readonly AnyModel[] | undefined, mayHaveNone: boolean): Promise<void> {
@@ -93,7 +100,8 @@ export class Models {
     return bound
   }
 
-  private async bind(model: AnyModel): Promise<BoundModel> {
+  /** While the eval loads, so its faults join the eval's. */
+  async bind(model: AnyModel): Promise<BoundModel> {
     const ready = await (
       typeof model === 'string' ? await this.lookUp(model) : isAiSdkModel(model) ? aiSdk(model) : model
     ).load(this.context)

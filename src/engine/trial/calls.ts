@@ -8,7 +8,7 @@ import type { Answer, CallRole, ReplyFacts, TrialId } from '../../core/records.j
 import type { Rendering } from '../load/prompt-set.js'
 import type { BoundModel } from '../models/models.js'
 import type { LocalAttempt, Ports } from '../ports.js'
-import { type SampleIndex, sampleKey, sampleNumber } from './keys.js'
+import { type SampleIndex, sampleKey, sampleNumber, turnHash } from './keys.js'
 
 /** The run stopped before this call was made. The trial has no result, and is left for a resume. */
 export class NotRun extends Error {
@@ -56,6 +56,8 @@ export class TrialCalls {
   readonly unsent = new Set<Message>()
   /** What judges see besides the case and the reply: the files that code gave `ask`, and a conversation's turns. */
   readonly shown: { files: StoredFile[]; conversation?: Message[] } = { files: [] }
+  /** In a conversation, what stands for the case in the keys of the present turn's calls. */
+  turnKey: string | undefined
   /** In the order of asking, which is the same on every run. A call that failed is taken out. */
   private readonly made: Made[] = []
   private firstRequestHash: string | undefined
@@ -71,6 +73,7 @@ export class TrialCalls {
   /** A call that makes the reply. The same request made again in this trial is another sample, unless the first failed. */
   async askCandidate(model: BoundModel, request: ModelRequest, own?: OwnRequest): Promise<Answer> {
     const isRendered = this.isRendered(request)
+    if (!isRendered && this.turnKey) own ??= { hash: turnHash(this.turnKey, request) }
     const requestHash = own?.hash ?? (isRendered ? this.rendering.hash : hash(request))
     this.firstRequestHash ??= requestHash
     const earlier = this.made.filter(({ identity }) => identity === model.identity)
@@ -105,11 +108,11 @@ export class TrialCalls {
   }
 
   /** A simulated user's turn. Prompts that have said the same so far hear the same, which keeps their trials paired. */
-  async askSimulator(model: BoundModel, request: ModelRequest, caseKey: string | undefined): Promise<Answer> {
-    return (await this.ask('simulator', model, request, hash([caseKey, request]), [this.id.trial, 0, 0])).answer
+  async askSimulator(model: BoundModel, request: ModelRequest, caseKey: string): Promise<Answer> {
+    return (await this.ask('simulator', model, request, turnHash(caseKey, request), [this.id.trial, 0, 0])).answer
   }
 
-  isRendered(request: ModelRequest): boolean {
+  private isRendered(request: ModelRequest): boolean {
     return request === this.rendering.request
   }
 

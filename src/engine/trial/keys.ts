@@ -1,5 +1,6 @@
 import type { Case } from '../../core/case.js'
 import { hash } from '../../core/hash.js'
+import type { ModelRequest } from '../../core/messages.js'
 import type { TrialId } from '../../core/records.js'
 import type { BoundModel } from '../models/models.js'
 
@@ -20,6 +21,11 @@ export function sampleKey(
   return hash(`${model.identity}:${requestHash}:${index.join(':')}:${owner}`)
 }
 
+/** Stands for a request of a conversation. Cases that go alike must not share samples, nor a new case move their keys. */
+export function turnHash(turnKey: string, request: ModelRequest): string {
+  return hash([turnKey, request])
+}
+
 /** One number for a server's seed. The primes keep the three parts from meeting in any real run. */
 export function sampleNumber([trial, occurrence, repeat]: SampleIndex): number {
   return (trial + occurrence * 10_007 + repeat * 100_000_007) % 2 ** 30
@@ -27,9 +33,13 @@ export function sampleNumber([trial, occurrence, repeat]: SampleIndex): number {
 
 /** Tells cases apart by what code is given of them, so that a new id or `expected` changes no cache key. */
 export function caseKeys(cases: Case[]): Map<Case, string> {
-  const contents = new Map(cases.map((testCase) => [testCase, hash([testCase.input, testCase.history])]))
-  const occurrences = occurrencesOf(contents)
-  return new Map(cases.map((testCase) => [testCase, `${contents.get(testCase)}:${occurrences.get(testCase)}`]))
+  return toldApart(new Map(cases.map((testCase) => [testCase, hash([testCase.input, testCase.history])])))
+}
+
+/** Makes each case's hash its own. */
+export function toldApart(hashes: Map<Case, string>): Map<Case, string> {
+  const occurrences = occurrencesOf(hashes)
+  return new Map([...hashes].map(([testCase, content]) => [testCase, `${content}:${occurrences.get(testCase)}`]))
 }
 
 /** For each case, how many before it have its hash. They are counted by id, so that moving a row changes nothing. */

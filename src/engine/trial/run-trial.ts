@@ -96,7 +96,9 @@ async function sample(
     const { text, outcome, latencyMs, toolCalls } = reply
     const said = (calls.shown.conversation = added).map((turn) => hashOf(turn.content, turn.toolCalls))
     const whole = { hash: hash([said, hashOf(text, toolCalls)]), text, toolCalls, transcript: added }
-    return { reply, facts: { outcome, ...calls.measures(), latencyMs, ...whole } }
+    // A baseline knows a template by this. The first request would also change with a simulated user's words.
+    const asked = application ? {} : { requestHash: assignment.rendering.hash }
+    return { reply, facts: { outcome, ...calls.measures(), ...asked, latencyMs, ...whole } }
   }
   const made = application?.reply(assignment, calls)
   if (made) {
