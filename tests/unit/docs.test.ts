@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { examplesIn } from '../support/docs.js'
 import { createLocalProject } from '../support/local-project.js'
+import { RED } from '../support/pictures.js'
 import { repository } from '../support/project.js'
 import { startServer } from '../support/server.js'
 import { typeCheck } from '../support/type-check.js'
@@ -27,6 +28,7 @@ test.each(withEvals)('the evals in %s run', async (page) => {
   )
   const project = createLocalProject(Object.fromEntries(examplesIn(read(page))))
   cpSync(join(repository, 'examples/ab'), project.path('examples/ab'), { recursive: true })
+  project.write('evals/scans/lunch.png', RED)
   await project.evals({ ...server.env, PROMPTBENCH_TRIALS: '1' })
   const { problems, evals } = project.summary()
   expect(problems).toEqual([])
