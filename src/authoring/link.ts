@@ -61,6 +61,8 @@ export class Link implements Ports, WorkerApi {
     }
   }
 
+  catchUp(): void {}
+
   isUntouched(): boolean {
     return isThreadUntouched()
   }

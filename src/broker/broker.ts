@@ -65,6 +65,7 @@ export class Broker {
     const { call, spec } = order
     const { stored, storedOnly, cache, force, offline } = this.options
     const earlier = stored?.find(call, spec.name)
+    if (earlier) order.onRead?.(earlier.answer)
     if (earlier?.isInThisRun) return { state: 'answered', answer: earlier.answer, source: earlier.source }
     if (earlier) return this.reuse(order, earlier.answer, spec.kind === 'recorded' ? 'recording' : 'journal')
     if (stored && !order.mayBuy && storedOnly.includes(call.role)) return stored.whyMissing(call)
@@ -74,7 +75,10 @@ export class Broker {
       return twin.then((result) => (result.state === 'answered' ? this.reuse(order, result.answer, 'cache') : result))
     try {
       const cached = spec.cacheable && (!force || this.renewed.has(call.key)) ? cache.get(call.key) : undefined
-      if (cached) return await this.reuse(order, cached, 'cache')
+      if (cached) {
+        order.onRead?.(cached)
+        return await this.reuse(order, cached, 'cache')
+      }
     } catch (error) {
       return { state: 'error', reason: messageOf(error) }
     }

@@ -12,7 +12,7 @@ export interface Call {
   trial: TrialId
   role: CallRole
   request: ModelRequest
-  /** The size of what is really sent, when `request` is only a transcript of it. */
+  /** When `request` is only a transcript: the size of what is really sent, with a byte for each token of its files. */
   bytes?: number
   /** The request is just the rendered prompt, which the journal already holds. */
   isRendered: boolean
@@ -33,6 +33,8 @@ export interface Order {
   /** Also in a run that otherwise takes only stored replies. */
   mayBuy?: boolean
   provider?: Provider
+  /** Hears at once of an answer that was read from disk. */
+  onRead?(answer: Answer): void
 }
 
 export interface PlannedCall {

@@ -107,6 +107,8 @@ export interface WorkerApi {
     local: number,
   ): Promise<{ headers?: Record<string, string> } & ({ completion: Completion } | { failure: Failure })>
   abort(local: number): void
+  /** Answers once the worker has taken all that was sent before. */
+  catchUp(): void
   /** Whether the files that it has run left nothing that another could notice. */
   isUntouched(): boolean
 }

@@ -18,6 +18,7 @@ import type { StudyRequest } from '../core/search-plan.js'
 import { cacheDir } from '../store/folders.js'
 import { labelsFile, readLabels } from '../store/labels.js'
 import { type Baselines, chooseBaseline, updateBaseline } from './baseline-steps.js'
+import { Handover } from './handover.js'
 import { mismatches } from './job.js'
 import type { Session } from './session.js'
 
@@ -33,14 +34,16 @@ export function serve(
     onCall,
     attempt: (local) => channel.ask('attempt', local),
     abort: (local) => channel.tell('abort', local),
+    handover: new Handover(() => channel.ask('catchUp')),
   })
   const channel: Channel<WorkerApi> = new Channel(port, host)
   return channel
 }
 
 /** The worker's end of the line, for models that are functions there. */
-export interface WorkerLine extends Omit<WorkerApi, 'isUntouched'> {
+export interface WorkerLine extends Pick<WorkerApi, 'attempt' | 'abort'> {
   settings: Settings
+  handover: Handover
   /** Hears of each call, which shows that the worker's file has loaded. */
   onCall(): void
 }
@@ -160,14 +163,17 @@ export class Host implements HostApi {
   }
 
   async call(model: number, call: Call, local?: number): Promise<CallResult> {
+    const { handover } = this.worker
     this.worker.onCall()
+    while (handover.pending) await handover.pending
     const provider = local === undefined ? undefined : this.providerInWorker(local)
     const {
       pass: { run },
       job,
     } = this.session
     const mayBuy = job.confirms && Boolean(run?.data.evals.get(call.trial.eval)?.extraRounds.length)
-    return (await run?.broker.call({ call, spec: this.specOf(model), provider, mayBuy })) ?? { state: 'not-run' }
+    const order = { call, spec: this.specOf(model), provider, mayBuy, onRead: handover.note }
+    return (await run?.broker.call(order)) ?? { state: 'not-run' }
   }
 
   discard(key: string): void {

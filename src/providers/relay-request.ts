@@ -22,13 +22,6 @@ export function shownRequest(body: Record<string, unknown>): ModelRequest {
   }
 }
 
-/** The size of a body without its pictures and files, whose bytes say nothing of their tokens. */
-export function textBytes(body: Record<string, unknown>): number {
-  const isMedia = (name: string, value: unknown): boolean =>
-    typeof value === 'string' && (name === 'data' || name === 'bytes' || /^data:[^,]{0,100};base64,/.test(value))
-  return Buffer.byteLength(JSON.stringify(body, (name, value: unknown) => (isMedia(name, value) ? '' : value)))
-}
-
 function messagesOf(item: unknown): Message[] {
   if (!isRecord(item)) return [{ role: 'user', content: textOf(item) }]
   if (item.type === 'function_call') return [{ role: 'assistant', content: '', toolCalls: [callOf(item)] }]

@@ -2,6 +2,8 @@ import { sumOf } from '../core/collections.js'
 import { filesIn, type StoredFile } from '../core/files.js'
 import type { ModelRequest } from '../core/messages.js'
 
+type Extent = Pick<StoredFile, 'width' | 'height' | 'pages'>
+
 /** A page is billed for its text and for a picture of it. */
 const PAGE = { width: 1275, height: 1650, usualTextTokens: 500, mostTextTokens: 4000 }
 /** Small models count up to 2.46 tokens for a patch of 32 pixels. Others' patches of 28 pixels come to fewer. */
@@ -23,10 +25,12 @@ export function requestBytes(request: ModelRequest): number {
 
 /** What the cap reserves for a request's files. Their bytes bound nothing: a blank page is small, and costs as much. */
 export function mostFileTokens({ messages }: ModelRequest, model: string): number {
-  return sumOf(filesIn(messages), (file) => {
-    const picture = Math.max(MOST_PER_PATCH * patchesOf(file), MOST_FOR_A_SMALL_PICTURE, tileTokens(file, model))
-    return Math.ceil(file.pages ? file.pages * (picture + PAGE.mostTextTokens) : picture)
-  })
+  return sumOf(filesIn(messages), (file) => mostTokensOf(file, model))
+}
+
+export function mostTokensOf(file: Extent, model: string): number {
+  const picture = Math.max(MOST_PER_PATCH * patchesOf(file), MOST_FOR_A_SMALL_PICTURE, tileTokens(file, model))
+  return Math.ceil(file.pages ? file.pages * (picture + PAGE.mostTextTokens) : picture)
 }
 
 /** For dry runs and for pacing. */
@@ -37,12 +41,12 @@ export function estimateFileTokens(files: readonly StoredFile[], model: string):
   })
 }
 
-function patchesOf({ width = PAGE.width, height = PAGE.height }: StoredFile): number {
+function patchesOf({ width = PAGE.width, height = PAGE.height }: Extent): number {
   return Math.ceil(width / 32) * Math.ceil(height / 32)
 }
 
 /** Older models fit a picture in 2,048 pixels, then its short side in 768, and count tiles of 512. */
-function tileTokens({ width = PAGE.width, height = PAGE.height }: StoredFile, model: string): number {
+function tileTokens({ width = PAGE.width, height = PAGE.height }: Extent, model: string): number {
   const scale = Math.min(1, 2048 / Math.max(width, height), 768 / Math.min(width, height))
   const tiles = Math.ceil((width * scale) / 512) * Math.ceil((height * scale) / 512)
   return model.includes('gpt-4o-mini') ? 2833 + 5667 * tiles : 85 + 170 * tiles

@@ -12,7 +12,7 @@ export interface Transport {
   /** Why no price could make a cost cap hold. */
   whyUncapped?: string
   /** What stored settings say of a request's bill. Only for a transport that can ask any id at its endpoint. */
-  billing?(settings: ModelSpec['settings']): Pick<ModelSpec, 'outputLimit' | 'serviceTier'>
+  billing?(this: void, settings: ModelSpec['settings']): Pick<ModelSpec, 'outputLimit' | 'serviceTier'>
 }
 
 const TRANSPORTS: Record<NonNullable<ModelSpec['transport']>, Transport> = {

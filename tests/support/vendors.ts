@@ -135,7 +135,8 @@ export async function startVendors(before: (request: any) => any = () => {}, { h
     outgoing.writeHead(own?.status ?? 200, { 'content-type': type, ...own?.headers })
     outgoing.end(type === 'application/json' ? JSON.stringify(body) : body)
   }
-  const server = http2 ? createHttp2(respond) : createHttp(respond)
+  const listener = (incoming, outgoing) => void respond(incoming, outgoing)
+  const server = http2 ? createHttp2(listener) : createHttp(listener)
   const sockets: any[] = []
   server.on('connection', (socket) => sockets.push(socket))
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve))

@@ -4,9 +4,10 @@ import { http, HttpResponse, passthrough } from 'msw'
 import { setupServer } from 'msw/node'
 import OpenAI from 'openai'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { expect as check, fake } from '../../src/index.js'
+import { expect as check, fake, openai } from '../../src/index.js'
 import { journalOf } from '../support/application.js'
 import { createInProcess, type Eval } from '../support/in-process.js'
+import { base64, pdf, RED } from '../support/pictures.js'
 import { frame, PRICE, REPLY_USD, startVendors } from '../support/vendors.js'
 
 const isOk = ({ trial }) => trial('ok', ({ reply }) => check(reply.text).toContain('ok'))
@@ -22,8 +23,8 @@ const chat = async (url, content) =>
 const postOverHttp = (url, body, options = {}) =>
   new Promise<any>((resolve, reject) =>
     nodeHttp
-      .request(url, { method: 'POST', ...options }, async (answer) =>
-        resolve({ answer, body: JSON.parse(await readText(answer)) }),
+      .request(url, { method: 'POST', ...options }, (answer) =>
+        resolve(readText(answer).then((text) => ({ answer, body: JSON.parse(text) }))),
       )
       .on('error', reject)
       .end(JSON.stringify(body)),
@@ -119,6 +120,21 @@ describe("the application's calls", () => {
       { sent: 1, cached: 0 },
       { sent: 0, cached: 1 },
     ])
+  })
+
+  test.each([
+    ['a picture', { type: 'image_url', image_url: { url: `data:image/png;base64,${base64(RED)}` } }],
+    ["a PDF in Anthropic's form", { type: 'document', source: { type: 'base64', data: base64(pdf(2)) } }],
+    ['a linked picture', { type: 'image_url', image_url: { url: 'http://127.0.0.1/a.png' } }],
+    ['text in a field named data', { type: 'document', source: { type: 'text', data: 'word '.repeat(500) } }],
+  ])('reserve for %s before the first is billed', async (_name, part) => {
+    const server = await startVendors()
+    const models = [openai('m', { baseURL: server.url, price: { input: 1000, output: 0 } })]
+    const sent = async (content) => {
+      await createInProcess().run([one({ models, run: () => chat(server.url, content) })], { PROMPTBENCH_MAX_COST: '1' })
+      return server.requests.splice(0).length
+    }
+    expect([await sent([{ type: 'text', text: 'topic-1' }]), await sent([part])]).toEqual([1, 0])
   })
 
   test("are seen in a tool's handler, and not paid for by a bare vitest", async () => {

@@ -9,11 +9,12 @@ import { Secrets } from '../../core/secrets.js'
 import { watched } from '../../core/tap.js'
 import { parsed } from '../../providers/answer.js'
 import { modelCallOf } from '../../providers/model-call.js'
-import { shownRequest, textBytes } from '../../providers/relay-request.js'
+import { shownRequest } from '../../providers/relay-request.js'
 import { relay, type Relayed, responseOf } from '../../providers/relay.js'
 import { billingOf, readSettings } from '../../providers/settings.js'
 import type { BoundModel } from '../models/models.js'
 import { CallFailed, type OwnRequest } from '../trial/calls.js'
+import { mostInputTokens } from './body-bound.js'
 import type { Destination } from './inner-models.js'
 
 /** These three choose what stands in the hash of a request itself. Stored keys rest on them, so they never change. */
@@ -80,7 +81,7 @@ export async function answerClient(caller: Caller, network: typeof fetch, relaye
       throw error
     })
   try {
-    const own = { hash: hash([caller.scope, body, variant]), bytes: caller.isCapped ? textBytes(body) : undefined }
+    const own = { hash: hash([caller.scope, body, variant]), bytes: caller.isCapped ? mostInputTokens(body, id) : undefined }
     const answer = await caller.ask({ ...model, provider }, secrets.scrub(shownRequest(body)), own)
     // A client that has given up reads a stream as empty, and that would be graded as the model's reply.
     if (relayed.isStream && relayed.init?.signal?.aborted) caller.end(new UserError(STREAM_ABANDONED))
