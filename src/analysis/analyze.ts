@@ -15,6 +15,7 @@ import { judgeRegressions } from './regression/regression.js'
 import { summarizeSearch } from './held-out/outcome.js'
 import { statusOf } from './status.js'
 import type { CellSummary, EvalSummary, GateSummary, Summary } from './summary.js'
+import { heedingBaseline } from './verdicts/recommendation.js'
 import { decideVerdicts } from './verdicts/verdicts.js'
 
 export function analyzeEval(data: EvalData): EvalSummary {
@@ -27,6 +28,7 @@ export function analyzeEval(data: EvalData): EvalSummary {
   const { cells } = decided
   const titles = caseTitles(plan.cases)
   const duels = duelsOf(data, scores)
+  const regressions = judgeRegressions(data, scores)
 
   const findings = {
     name: plan.name,
@@ -44,10 +46,11 @@ export function analyzeEval(data: EvalData): EvalSummary {
     shard: plan.shard ? { index: plan.shard.index, count: plan.shard.count } : null,
     maxErrorRate: plan.maxErrorRate,
     ...decided,
+    recommendation: decided.recommendation && heedingBaseline(decided.recommendation, regressions),
     ...(plan.search && { search: summarizeSearch(data) }),
     gated: plan.gates.length > 0 || data.baseline !== null || plan.criteria.some(({ required }) => required),
     baseline: data.baseline?.source ?? null,
-    regressions: judgeRegressions(data, scores),
+    regressions,
     digest: digestOf(data),
     weightShares: combineShares(cells),
     pairwise: duels.map((duel) => summarizeDuel(data, duel)),

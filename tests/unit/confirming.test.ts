@@ -45,6 +45,15 @@ describe('a block', () => {
     expect(regressions().map(({ status, kind }) => `${status} ${kind}`)).toContain('passed unconfirmed')
   })
 
+  test('is named in the advice to use that cell', async () => {
+    const { project, change, env } = await withBaseline({ prompts: `{ main: file('main.md'), long: 'Be careless, and take your time. Answer question {{ n }}' }` })
+    const advice = () => project.summary().evals[0].recommendation.reason
+    expect(advice()).not.toContain('baseline')
+    change({ prompt: 'Be strict and careless. Answer question {{ n }}' })
+    await project.evals(env)
+    expect(advice()).toMatch(/^Use main.* But first mend it: it is worse than its baseline\.$/)
+  })
+
   test('is not blamed on an edit when the old prompt has become as bad', async () => {
     let hasDrifted = false
     const answer = (request) => (hasDrifted && /[0-4]$/.test(request.text) ? 'Sorry, no.' : usualAnswer(request))

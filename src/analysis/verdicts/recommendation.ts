@@ -5,6 +5,7 @@ import { mean } from '../../stats/moments.js'
 import { casesToSettle, noiseOf, trialsToSettle } from '../../stats/settle.js'
 import { countTrials, whyIncomplete } from '../cells/completeness.js'
 import { ROUNDING } from '../cells/sample.js'
+import type { Regression } from '../regression/result.js'
 import { cellNamer, counted, formatBound, formatCost, formatCount, formatShort, listed, sentences } from '../wording.js'
 import { pairOf } from './comparisons.js'
 import { burdenOf, eligible, type Entrant } from './entrants.js'
@@ -64,6 +65,13 @@ export function recommend(plan: EvalPlan, all: Standings, verdicts: readonly Ver
     entrants.some(({ scores }) => scores.partial) && 'The scores are partial.',
   )
   return { ...facts, reason }
+}
+
+/** The best of today's cells can still be worse than it was, and must not read as ready to ship. */
+export function heedingBaseline(advice: Recommendation, regressions: readonly Regression[]): Recommendation {
+  const own = regressions.find(({ prompt, model }) => prompt === advice.prompt && model === advice.model)
+  const hasFallen = own?.status === 'failed' && ['drop', 'collapse', 'drift'].includes(own.kind)
+  return hasFallen ? { ...advice, reason: `${advice.reason} But first mend it: it is worse than its baseline.` } : advice
 }
 
 /** The cheaper cell that risks least. */
