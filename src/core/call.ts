@@ -33,7 +33,7 @@ export interface Order {
   /** Also in a run that otherwise takes only stored replies. */
   mayBuy?: boolean
   provider?: Provider
-  /** Hears at once of an answer that was read from disk. */
+  /** Hears of an answer that was read from disk, before the broker's `call` returns. */
   onRead?(answer: Answer): void
 }
 

@@ -81,11 +81,10 @@ export class RoundRunner {
                 due.length,
               )
             : Promise.all(entries.map((entry) => window.hold(entry)))
-        open.add(work)
-        work.then(
-          () => open.delete(work),
-          () => {},
-        )
+        // What is waited for has no value, which would keep its replies until the last trial ends.
+        const done: Promise<unknown> = work.then(() => open.delete(done))
+        open.add(done)
+        done.catch(() => {})
       }
     }
     await Promise.all(open)

@@ -1,21 +1,27 @@
 import { setImmediate } from 'node:timers/promises'
-import type { Answer } from '../core/records.js'
+import type { CallResult, Order } from '../core/call.js'
 
 const LONG_REPLY = 250_000
 
 /** Hands a worker its long stored replies one at a time. A disk is so quick that all that it asked for would pile up. */
 export class Handover {
-  /** Set while one is on its way, when no other should be read. */
-  pending: Promise<void> | undefined
+  /** Set while one is on its way. */
+  private pending: Promise<void> | undefined
 
   constructor(private readonly catchUp: () => Promise<void>) {}
 
-  readonly note = ({ text }: Answer): void => {
-    if (text.length < LONG_REPLY) return
-    // The reply is posted first. A worker that has gone is reported where it was lost.
-    this.pending ??= setImmediate()
-      .then(this.catchUp)
-      .catch(() => {})
-      .finally(() => (this.pending = undefined))
+  async inTurn(call: (onRead: Order['onRead']) => Promise<CallResult>): Promise<CallResult> {
+    while (this.pending) await this.pending
+    let length = 0
+    const result = call(({ text }) => (length = text.length))
+    if (length >= LONG_REPLY) {
+      // The reply is posted before the question. If either fails, the call itself says so.
+      this.pending = result
+        .then(() => setImmediate())
+        .then(this.catchUp)
+        .catch(() => {})
+        .finally(() => (this.pending = undefined))
+    }
+    return result
   }
 }

@@ -163,17 +163,16 @@ export class Host implements HostApi {
   }
 
   async call(model: number, call: Call, local?: number): Promise<CallResult> {
-    const { handover } = this.worker
     this.worker.onCall()
-    while (handover.pending) await handover.pending
     const provider = local === undefined ? undefined : this.providerInWorker(local)
     const {
       pass: { run },
       job,
     } = this.session
-    const mayBuy = job.confirms && Boolean(run?.data.evals.get(call.trial.eval)?.extraRounds.length)
-    const order = { call, spec: this.specOf(model), provider, mayBuy, onRead: handover.note }
-    return (await run?.broker.call(order)) ?? { state: 'not-run' }
+    if (!run) return { state: 'not-run' }
+    const mayBuy = job.confirms && Boolean(run.data.evals.get(call.trial.eval)?.extraRounds.length)
+    const spec = this.specOf(model)
+    return this.worker.handover.inTurn((onRead) => run.broker.call({ call, spec, provider, mayBuy, onRead }))
   }
 
   discard(key: string): void {

@@ -1,9 +1,11 @@
 import { relative } from 'node:path'
+import { setFlagsFromString } from 'node:v8'
 import { analyzeEval, analyzeRun } from '../analysis/analyze.js'
 import type { EvalSummary, Summary } from '../analysis/summary.js'
 import { Broker } from '../broker/broker.js'
 import type { Budget } from '../broker/budget.js'
 import { Cache } from '../broker/cache.js'
+import { sumOf } from '../core/collections.js'
 import { UserError } from '../core/errors.js'
 import type { EvalPlan } from '../core/plan.js'
 import type { Settings } from '../core/protocol.js'
@@ -26,6 +28,9 @@ const STORED_ONLY = {
   merge: ['candidate', 'simulator', 'judge'],
 } as const
 
+/** V8 lets a heap grow to four times what is in use. From this many trials on, that slack is most of a run's memory. */
+const HUGE_RUN = 40_000
+
 export interface LiveRunOptions {
   settings: Settings
   budget: Budget
@@ -42,6 +47,7 @@ export class LiveRun {
   private readonly secrets: Secrets
   private readonly git: Promise<void> | undefined
   private readonly begun = new Map<string, string>()
+  private plannedTrials = 0
   private readonly analyses = new WeakMap<EvalData, EvalSummary>()
 
   constructor({ settings: { root, options }, budget, secrets, job, stored, manifestFor }: LiveRunOptions) {
@@ -97,6 +103,8 @@ export class LiveRun {
     }
     this.begun.set(plan.name, plan.file)
     this.record({ type: 'plan', plan })
+    this.plannedTrials += plan.cases.length * plan.prompts.length * sumOf(plan.models, ({ trials }) => trials)
+    if (this.plannedTrials >= HUGE_RUN) setFlagsFromString('--heap-growing-percent=20')
   }
 
   hasBegun(name: string): boolean {

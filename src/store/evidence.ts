@@ -45,9 +45,8 @@ export class Evidence {
       }
       if (record.type === 'reply' && record.role === 'candidate') {
         const key = keyOf(record)
-        const calls = ungraded.get(key) ?? []
-        calls.push(this.store(record, place))
-        ungraded.set(key, calls)
+        // Pushing would reserve room for 17 calls in every trial.
+        ungraded.set(key, (ungraded.get(key) ?? []).concat(this.store(record, place)))
         this.characters += record.text.length
       }
       if (record.type === 'trial') {
