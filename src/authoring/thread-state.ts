@@ -15,7 +15,7 @@ interface WorkerState {
 
 const OWN_CODE = slash(fileURLToPath(new URL('..', import.meta.url)))
 /** Vitest's own bookkeeping, and Node's counts of listeners. */
-const CHANGES_ANYWAY = /^__vitest|^_events|^exitCode$|^(lastMatch|input|leftContext|rightContext|lastParen|\$.)$/
+const CHANGES_ANYWAY = /^__vitest|^VITEST_(WORKER|POOL)_ID$|^_events|^exitCode$|^(lastMatch|input|leftContext|rightContext|lastParen|\$.)$/
 
 let start: Snapshot | undefined
 

@@ -1,6 +1,10 @@
 // The locale is fixed, so that a score does not depend on the machine. The rules for scripts are the same in all.
-const WORDS = new Intl.Segmenter('en', { granularity: 'word' })
-const SENTENCES = new Intl.Segmenter('en', { granularity: 'sentence' })
+// Each is made at its first use, since that takes about 20 ms of every thread's start.
+const segmenters: Partial<Record<'word' | 'sentence', Intl.Segmenter>> = {}
+
+function segments(text: string, granularity: 'word' | 'sentence'): Intl.Segments {
+  return (segmenters[granularity] ??= new Intl.Segmenter('en', { granularity })).segment(text)
+}
 
 /** The words of a text in any script. */
 export function wordsIn(text: string): string[] {
@@ -8,7 +12,7 @@ export function wordsIn(text: string): string[] {
   // The segmenter takes quadratic time on Node 20, so it gets pieces, cut at a space where there is one.
   const pieces = text.match(/[^]{1,400}(?:\s|$)|[^]{1,400}/gu) ?? []
   return pieces.flatMap((piece) =>
-    [...WORDS.segment(piece)].flatMap(({ segment, isWordLike }) => (isWordLike ? segment : [])),
+    [...segments(piece, 'word')].flatMap(({ segment, isWordLike }) => (isWordLike ? segment : [])),
   )
 }
 
@@ -19,7 +23,7 @@ const UNFINISHED = /(?:\b(?:Mrs?|Ms|Dr|St|Prof|vs)|(?:^|\s)\p{Lu}|^\W*\d+)\.\s*$
 export function sentencesIn(text: string): string[] {
   const sentences = text.split('\n').flatMap((line) => {
     const found: string[] = []
-    for (const { segment } of SENTENCES.segment(line))
+    for (const { segment } of segments(line, 'sentence'))
       found.push(UNFINISHED.test(found.at(-1) ?? '') ? `${found.pop()}${segment}` : segment)
     return found
   })
