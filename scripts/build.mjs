@@ -1,6 +1,7 @@
 // Makes `dist` anew, so that a file that was moved or deleted cannot stay behind in the package.
 import { spawnSync } from 'node:child_process'
-import { copyFileSync, rmSync } from 'node:fs'
+import { copyFileSync, readdirSync, rmSync } from 'node:fs'
+import { isAbsolute } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { build } from 'rolldown'
 
@@ -13,19 +14,51 @@ const COPIES = {
   'LICENSE.diff.txt': 'diff/LICENSE',
 }
 
+/** An import of Node's in the page is only a warning to the bundler, but would leave every report blank. */
+const onLog = (level, log, handle) => handle(level === 'warn' ? 'error' : level, log)
+
 process.chdir(fileURLToPath(new URL('..', import.meta.url)))
-rmSync('dist', { recursive: true, force: true })
+for (const folder of ['build', 'dist']) rmSync(folder, { recursive: true, force: true })
 
 const compiled = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' })
 process.exitCode = compiled.status ?? 1
 // The page is compiled only to check its types. What runs is the bundle.
 rmSync('dist/reporters/html/page', { recursive: true, force: true })
 
+/**
+ * The files that are loaded by name, for a worker and for the main process. A bundle starts much
+ * sooner than 200 modules do. Each side has its own, so that what they share does not break both into small chunks.
+ */
+const SIDES = {
+  worker: ['index', 'core/tap', 'plugin/bare-runner', 'cli/ab/describe-ab'],
+  main: [
+    'plugin/index',
+    'cli/main',
+    'cli/ab/vitest-config',
+    ...readdirSync('src/cli/commands').map((file) => `cli/commands/${file.replace('.ts', '')}`),
+  ],
+  stats: ['stats/index'],
+}
+for (const [side, entries] of Object.entries(SIDES)) {
+  await build({
+    input: Object.fromEntries(entries.map((entry) => [`src/${entry}`, `build/src/${entry}.js`])),
+    platform: 'node',
+    external: (id, importer) => importer !== undefined && !id.startsWith('.') && !isAbsolute(id),
+    onLog,
+    output: {
+      dir: 'dist',
+      chunkFileNames: `chunks/${side}-[name]-[hash].js`,
+      keepNames: true,
+      // Every run needs these and all that they import, whichever commands share a part of it.
+      codeSplitting: { groups: [{ name: 'run', test: /[/\\]build[/\\](src[/\\]host|reporters[/\\]terminal)[/\\]/ }] },
+    },
+  })
+}
+
 await build({
   input: 'reporters/html/page/main.tsx',
   platform: 'browser',
-  // An import of Node's is only a warning to the bundler, but would leave every report blank.
-  onLog: (level, log, handle) => handle(level === 'warn' ? 'error' : level, log),
+  onLog,
   output: { file: 'dist/assets/report.js', format: 'esm', minify: true },
 })
 for (const [name, source] of Object.entries(COPIES)) copyFileSync(`node_modules/${source}`, `dist/assets/${name}`)

@@ -4,7 +4,7 @@ import { scoreEval } from '../../src/analysis/cells/scores.js'
 import type { EvalSummary, Summary } from '../../src/analysis/summary.js'
 import { FORMAT_VERSIONS } from '../../src/core/format.js'
 import type { EvalData, RunData } from '../../src/core/run-data.js'
-import { assetPath } from '../assets.js'
+import { ownPath } from '../../src/core/own-files.js'
 
 /** The two large tables hold numbers in place of names, which keeps them small and quick. The views put the names back. */
 const SCHEMA = `
@@ -35,7 +35,7 @@ type Tables = Record<keyof typeof WIDTHS, Table>
 
 /** sql.js compiles its WebAssembly once, however often this is called. `import` would take longer than `require`. */
 export function loadSqlite(): Promise<SqlJsStatic> {
-  return (createRequire(import.meta.url)(assetPath('sql-wasm.cjs')) as () => Promise<SqlJsStatic>)()
+  return (createRequire(import.meta.url)(ownPath('dist/assets/sql-wasm.cjs')) as () => Promise<SqlJsStatic>)()
 }
 
 /** `results.sqlite`: scores and measures. Reasons are left out with the replies, since they can quote them. */

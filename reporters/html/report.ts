@@ -4,7 +4,7 @@ import type { Summary } from '../../src/analysis/summary.js'
 import { plain } from '../../src/core/plain-text.js'
 import type { Manifest } from '../../src/store/manifest.js'
 import type { RunData } from '../../src/core/run-data.js'
-import { assetPath } from '../assets.js'
+import { ownPath } from '../../src/core/own-files.js'
 import { STATUS_TITLES } from '../view/captions.js'
 import { evalTitle } from '../view/edits.js'
 import { listed, modelTitle } from '../view/format.js'
@@ -18,7 +18,7 @@ const STYLE = BASE_STYLE + CHART_STYLE + CASE_STYLE
 
 /** `report.html`: the run's data and the script that draws it, in one file that can load nothing else. */
 export function renderHtml(dir: string, run: RunData, summary: Summary, manifest: Manifest): string {
-  const script = readFileSync(assetPath('report.js'), 'utf8')
+  const script = readFileSync(ownPath('dist/assets/report.js'), 'utf8')
   const data = JSON.stringify(collect(dir, run, summary, manifest)).replaceAll('<', '\\u003c')
   const names = listed(summary.evals.map(evalTitle), 3)
   const title = text(`${STATUS_TITLES[summary.status]} · ${names || summary.id}`)

@@ -1,5 +1,5 @@
-import { fileURLToPath } from 'node:url'
 import { chai } from 'vitest'
+import { ownPath } from '../core/own-files.js'
 import { slash } from '../core/values.js'
 
 /*
@@ -13,9 +13,10 @@ interface WorkerState {
   evaluatedModules?: { idToModuleMap?: Map<string, { meta?: { externalize?: string } }> }
 }
 
-const OWN_CODE = slash(fileURLToPath(new URL('..', import.meta.url)))
+const OWN_CODE = slash(ownPath('dist/'))
 /** Vitest's own bookkeeping, and Node's counts of listeners. */
-const CHANGES_ANYWAY = /^__vitest|^VITEST_(WORKER|POOL)_ID$|^_events|^exitCode$|^(lastMatch|input|leftContext|rightContext|lastParen|\$.)$/
+const CHANGES_ANYWAY =
+  /^__vitest|^VITEST_(WORKER|POOL)_ID$|^_events|^exitCode$|^(lastMatch|input|leftContext|rightContext|lastParen|\$.)$/
 
 let start: Snapshot | undefined
 

@@ -1,13 +1,14 @@
 #!/usr/bin/env node
 import { readdirSync } from 'node:fs'
 import { UserError } from '../core/errors.js'
+import { ownUrl } from '../core/own-files.js'
 import { plain } from '../core/plain-text.js'
 import { ownVersion } from '../store/provenance.js'
 import type { Command } from './command.js'
 import { helpFor, overview } from './help.js'
 import { nameOf, parse } from './parse.js'
 
-const folder = new URL('commands/', import.meta.url)
+const folder = ownUrl('dist/src/cli/commands/')
 const files = readdirSync(folder).filter((file) => file.endsWith('.js'))
 
 /** Each file in `commands/` is the command of its name. Only the one that is asked for is loaded. */

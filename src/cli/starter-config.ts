@@ -1,8 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
-import { dirname, join } from 'node:path'
-
-const packageDir = dirname(createRequire(import.meta.url).resolve('vitest-promptbench/package.json'))
+import { join } from 'node:path'
+import { ownPath } from '../core/own-files.js'
 
 /** A Vite config counts, since a new Vitest config would silently take its place. */
 const CONFIGS = ['vitest', 'vite'].flatMap((tool) =>
@@ -11,7 +9,7 @@ const CONFIGS = ['vitest', 'vite'].flatMap((tool) =>
 
 /** The text of one of the package's own files. */
 export function packageFile(path: string): string {
-  return readFileSync(join(packageDir, path), 'utf8')
+  return readFileSync(ownPath(path), 'utf8')
 }
 
 /** The project's Vitest config: with `text` if it has yet to be written, and with `steps` if it lacks the plugin. */

@@ -13,6 +13,7 @@ import {
 import { Channel } from '../core/channel.js'
 import { UserError } from '../core/errors.js'
 import { POOL_MARK, type WorkerApi } from '../core/protocol.js'
+import { ownUrl } from '../core/own-files.js'
 
 /*
  * Everything that depends on Vitest's experimental pool API is in this file.
@@ -30,7 +31,7 @@ export const SEATS = 32
 const PATIENCE_MS = 2000
 const POLL_MS = 20
 /** Loaded before anything of the user's, whichever order an eval file imports in. */
-const TAP = new URL('../core/tap.js', import.meta.url).href
+const TAP = ownUrl('dist/src/core/tap.js').href
 
 export interface PoolHost {
   /** Boots a thread after each pass, for the next. It has run no file, so nothing in it is stale. */

@@ -1,9 +1,9 @@
 import { posix } from 'node:path'
-import { fileURLToPath } from 'node:url'
 import { escapePath } from 'tinyglobby'
 import type { TestProjectInlineConfiguration, ViteUserConfig } from 'vitest/config'
 import type { BaseSequencer, PoolRunnerInitializer, TestProject, TestSpecification, Vitest } from 'vitest/node'
 import type { RunOptions } from '../core/options.js'
+import { ownPath } from '../core/own-files.js'
 import { POOL_NAME, SEATS } from './pool.js'
 
 export const PLUGIN = 'vitest-promptbench'
@@ -20,10 +20,10 @@ export interface PluginOptions extends Partial<Omit<RunOptions, 'noConfirm'>> {
   test?: { include?: string[]; exclude?: string[]; setupFiles?: string[] }
 }
 
-const BARE_RUNNER = fileURLToPath(new URL('bare-runner.js', import.meta.url))
+const BARE_RUNNER = ownPath('dist/src/plugin/bare-runner.js')
 
 const OWN_CODE = new RegExp(
-  fileURLToPath(new URL('../..', import.meta.url))
+  ownPath('dist/')
     .replaceAll('\\', '/')
     .replace(/[.*+?^${}()|[\]]/g, '\\$&'),
 )

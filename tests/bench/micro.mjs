@@ -1,12 +1,12 @@
 // The parts that run once for each trial or cell.
 import { Bench } from 'tinybench'
-import { toCoverFacts } from '../../dist/src/graders/facts.js'
-import { toMatchDecision } from '../../dist/src/graders/decision.js'
-import { toResemble } from '../../dist/src/graders/resemble.js'
-import { loadCases } from '../../dist/src/inputs/cases/cases.js'
-import { loadPrompts } from '../../dist/src/inputs/templates/prompts.js'
-import { dataset, folder } from '../../dist/src/inputs/sources.js'
-import { compare, interval, regression } from '../../dist/src/stats/index.js'
+import { toCoverFacts } from '../../build/src/graders/facts.js'
+import { toMatchDecision } from '../../build/src/graders/decision.js'
+import { toResemble } from '../../build/src/graders/resemble.js'
+import { loadCases } from '../../build/src/inputs/cases/cases.js'
+import { loadPrompts } from '../../build/src/inputs/templates/prompts.js'
+import { dataset, folder } from '../../build/src/inputs/sources.js'
+import { compare, interval, regression } from '../../build/src/stats/index.js'
 
 const root = process.cwd()
 const context = { root, dir: root, file: 'bench', faults: [], warnings: [], read: new Set() }

@@ -1,6 +1,6 @@
 // Prints the table of docs/ab.md. It reads the built package, so run `npm run build` first.
-import { analyzeEval } from '../../dist/src/analysis/analyze.js'
-import { applyRecord, emptyRun } from '../../dist/src/core/run-data.js'
+import { analyzeEval } from '../../build/src/analysis/analyze.js'
+import { applyRecord, emptyRun } from '../../build/src/core/run-data.js'
 import { namedEdits, WORLDS } from './edits.mjs'
 
 const SETTINGS = [

@@ -1,12 +1,12 @@
 // Prints the table of docs/improving.md. It reads the built package, so run `npm run build` first.
-import { summarizeSearch } from '../../dist/src/analysis/held-out/outcome.js'
-import { applyRecord, emptyRun } from '../../dist/src/core/run-data.js'
-import { DEFAULT_REQUESTS } from '../../dist/src/core/search-plan.js'
-import { seededRandom } from '../../dist/src/core/seeded.js'
-import { compileVariant } from '../../dist/src/engine/load/prompt-set.js'
-import { searchStrategy } from '../../dist/src/search/search.js'
-import { splitCases } from '../../dist/src/search/split.js'
-import { Original } from '../../dist/src/search/variants/original.js'
+import { summarizeSearch } from '../../build/src/analysis/held-out/outcome.js'
+import { applyRecord, emptyRun } from '../../build/src/core/run-data.js'
+import { DEFAULT_REQUESTS } from '../../build/src/core/search-plan.js'
+import { seededRandom } from '../../build/src/core/seeded.js'
+import { compileVariant } from '../../build/src/engine/load/prompt-set.js'
+import { searchStrategy } from '../../build/src/search/search.js'
+import { splitCases } from '../../build/src/search/split.js'
+import { Original } from '../../build/src/search/variants/original.js'
 import { simulate, WORLDS } from './searches.mjs'
 
 const product = {

@@ -46,7 +46,9 @@ describe('a block', () => {
   })
 
   test('is named in the advice to use that cell', async () => {
-    const { project, change, env } = await withBaseline({ prompts: `{ main: file('main.md'), long: 'Be careless, and take your time. Answer question {{ n }}' }` })
+    const { project, change, env } = await withBaseline({
+      prompts: `{ main: file('main.md'), long: 'Be careless, and take your time. Answer question {{ n }}' }`,
+    })
     const advice = () => project.summary().evals[0].recommendation.reason
     expect(advice()).not.toContain('baseline')
     change({ prompt: 'Be strict and careless. Answer question {{ n }}' })

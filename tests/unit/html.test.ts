@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { collect } from '../../reporters/html/collect.js'
-import { assetPath } from '../../reporters/assets.js'
+import { ownPath } from '../../src/core/own-files.js'
 import { axisOver } from '../../reporters/html/page/axis.js'
 import { shortNames } from '../../reporters/html/page/labels.js'
 import { analyzeRun } from '../../src/analysis/analyze.js'
@@ -121,7 +121,7 @@ describe('evidence', () => {
 })
 
 test("the page's script cannot end its element, and a browser does not alter it before checking its hash", () => {
-  expect(readFileSync(assetPath('report.js'), 'utf8')).not.toMatch(/<\/script|<!--|\r/i)
+  expect(readFileSync(ownPath('dist/assets/report.js'), 'utf8')).not.toMatch(/<\/script|<!--|\r/i)
 })
 
 test('an axis covers its values with a few distinct ticks', () => {

@@ -131,7 +131,9 @@ describe("the application's calls", () => {
     const server = await startVendors()
     const models = [openai('m', { baseURL: server.url, price: { input: 1000, output: 0 } })]
     const sent = async (content) => {
-      await createInProcess().run([one({ models, run: () => chat(server.url, content) })], { PROMPTBENCH_MAX_COST: '1' })
+      await createInProcess().run([one({ models, run: () => chat(server.url, content) })], {
+        PROMPTBENCH_MAX_COST: '1',
+      })
       return server.requests.splice(0).length
     }
     expect([await sent([{ type: 'text', text: 'topic-1' }]), await sent([part])]).toEqual([1, 0])

@@ -12,7 +12,9 @@ async function mostWaiting(length: number) {
   const { summary } = await project.run([one])
   expect([summary!.requests, summary!.evals[0].cells[0].score!.mean]).toEqual([{ sent: 0, cached: 20 }, 1])
   let waiting = 0
-  return Math.max(...project.journal().map(({ type }) => (waiting += Number(type === 'reply') - Number(type === 'trial'))))
+  return Math.max(
+    ...project.journal().map(({ type }) => (waiting += Number(type === 'reply') - Number(type === 'trial'))),
+  )
 }
 
 test('long cached replies are read as they are graded, and short ones all at once', async () => {

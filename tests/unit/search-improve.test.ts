@@ -89,7 +89,9 @@ test('with nothing to show and no proposer, it says what to do', async () => {
 })
 
 test('a proposer that cannot be asked is named, and nothing is claimed', async () => {
-  const files = { 'evals/models.yaml': `models:\n  big: { provider: command, command: [node, -e, 'process.exit(3)'] }\n` }
+  const files = {
+    'evals/models.yaml': `models:\n  big: { provider: command, command: [node, -e, 'process.exit(3)'] }\n`,
+  }
   const { code, flat } = await (
     await searchProject({ count: 12, files })
   ).run('improve', '--proposer', 'big', '--retries', '0')

@@ -71,7 +71,9 @@ export function recommend(plan: EvalPlan, all: Standings, verdicts: readonly Ver
 export function heedingBaseline(advice: Recommendation, regressions: readonly Regression[]): Recommendation {
   const own = regressions.find(({ prompt, model }) => prompt === advice.prompt && model === advice.model)
   const hasFallen = own?.status === 'failed' && ['drop', 'collapse', 'drift'].includes(own.kind)
-  return hasFallen ? { ...advice, reason: `${advice.reason} But first mend it: it is worse than its baseline.` } : advice
+  return hasFallen
+    ? { ...advice, reason: `${advice.reason} But first mend it: it is worse than its baseline.` }
+    : advice
 }
 
 /** The cheaper cell that risks least. */

@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url'
 import type { ViteUserConfig } from 'vitest/config'
+import { ownPath } from '../../core/own-files.js'
 import { promptbench } from '../../plugin/index.js'
 
 /** The config of `promptbench ab`, which takes nothing from the folder that it runs in and leaves nothing there. */
@@ -13,7 +14,7 @@ export function abConfig(configUrl: string): ViteUserConfig {
     css: { postcss: {} },
     resolve: {
       // A model's module can then import `fake` or `command` where the package is not installed.
-      alias: [{ find: /^vitest-promptbench$/, replacement: fileURLToPath(new URL('../../index.js', import.meta.url)) }],
+      alias: [{ find: /^vitest-promptbench$/, replacement: ownPath('dist/src/index.js') }],
     },
     test: { include: [], cache: false, reporters: [{}], ...noModuleCache },
   }

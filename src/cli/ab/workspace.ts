@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path'
 import { FORMAT_VERSIONS } from '../../core/format.js'
 import { hash } from '../../core/hash.js'
+import { ownUrl } from '../../core/own-files.js'
 import { writeAtomically } from '../../store/atomic-write.js'
 import { storeDir } from '../../store/folders.js'
 
@@ -34,7 +35,7 @@ export function writeWorkspace(root: string, inputs: AbInputs): { config: string
  */
 export function linkWorkspace(root: string, files: string[]): void {
   const base = join(storeDir(root), 'ab')
-  const own = (name: string): string => JSON.stringify(new URL(name, import.meta.url).href)
+  const own = (name: string): string => JSON.stringify(ownUrl(`dist/src/cli/ab/${name}`).href)
   for (const file of files.filter((path) => dirname(dirname(path)) === base)) {
     writeAtomically(
       file,

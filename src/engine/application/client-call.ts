@@ -81,7 +81,10 @@ export async function answerClient(caller: Caller, network: typeof fetch, relaye
       throw error
     })
   try {
-    const own = { hash: hash([caller.scope, body, variant]), bytes: caller.isCapped ? mostInputTokens(body, id) : undefined }
+    const own = {
+      hash: hash([caller.scope, body, variant]),
+      bytes: caller.isCapped ? mostInputTokens(body, id) : undefined,
+    }
     const answer = await caller.ask({ ...model, provider }, secrets.scrub(shownRequest(body)), own)
     // A client that has given up reads a stream as empty, and that would be graded as the model's reply.
     if (relayed.isStream && relayed.init?.signal?.aborted) caller.end(new UserError(STREAM_ABANDONED))

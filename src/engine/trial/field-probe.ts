@@ -94,5 +94,10 @@ function withMarkers(value: unknown, path: string[], markerFor: (path: string[])
 /** The line that made the assertion: the first frame of the stack that is neither ours nor a package's. */
 function blockSite(): string {
   const frames = new Error().stack?.split('\n').slice(1) ?? []
-  return frames.find((frame) => !/node_modules|[/\\]src[/\\](engine|authoring)[/\\]|\(<anonymous>\)/.test(frame)) ?? ''
+  return (
+    frames.find(
+      (frame) =>
+        !/node_modules|[/\\](src[/\\](engine|authoring)|dist[/\\](src|chunks))[/\\]|\(<anonymous>\)/.test(frame),
+    ) ?? ''
+  )
 }

@@ -4,7 +4,7 @@ import { addFault, shownPath, type InputContext } from '../../core/input-context
 import { MAX_TEMPLATE_BYTES, megabytes } from '../limits.js'
 import { file, isSource, type FolderSource, type PromptSource } from '../sources.js'
 import { readOrigin, TEMPLATE_ROLES, type Origin, type PromptPart } from './template-source.js'
-import type { Prompt } from './template.js'
+import { compilePrompt, type Prompt } from './template.js'
 import { addReadFault } from '../formats/text.js'
 import { isRecord } from '../../core/values.js'
 import { partsIn } from './prompt-formats.js'
@@ -20,7 +20,6 @@ export async function loadPrompts(
     ? listFolder(resolve(ctx.dir, prompts.path), ctx)
     : listRecord(prompts, ctx)
   if (sources.length === 0) return []
-  const { compilePrompt } = await import('./template.js')
   const names = new Map<string, string>()
   const loaded: Prompt[] = []
   for (const [name, source] of sources) {
