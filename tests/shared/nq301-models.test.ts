@@ -23,7 +23,7 @@ async function scoresOf(sample: any[], assertion: (reply: any, row: any) => Prom
     trials: 1,
   }
   const body = ({ trial }) => trial('t', ({ reply, testCase }) => assertion(reply, sample[Number(testCase.id)]))
-  const { summary } = await project.run([['nq301', config, body]], { PROMPTBENCH_CONCURRENCY: '1' })
+  const { summary } = await project.run([['nq301', config, body]], { PROMPTBENCH_CONCURRENCY: '5' })
   const trials = project.journal().filter(({ type }) => type === 'trial')
   const scores = new Map(trials.map((one) => [Number(one.case), one.criteria[0].score]))
   return { scores: sample.map((_, at) => scores.get(at)), requests: summary!.spending.judge.sent }
@@ -116,7 +116,7 @@ test.skipIf(!JUDGE_URL)('pairwise', { timeout: HOUR }, async () => {
   }
   const body = ({ pairwise }) =>
     pairwise('p', { model: judgeModel(), criteria: judge.agreesWithReference, against: 'good' })
-  const { summary } = await project.run([['nq301', config, body]], { PROMPTBENCH_CONCURRENCY: '1' })
+  const { summary } = await project.run([['nq301', config, body]], { PROMPTBENCH_CONCURRENCY: '5' })
   const choices = project
     .journal()
     .flatMap(({ type, inOrder, swapped }) => (type === 'pair' ? [[inOrder, swapped]] : []))
