@@ -4,7 +4,7 @@ import type { TestProjectInlineConfiguration, ViteUserConfig } from 'vitest/conf
 import type { BaseSequencer, PoolRunnerInitializer, TestProject, TestSpecification, Vitest } from 'vitest/node'
 import type { RunOptions } from '../core/options.js'
 import { ownPath } from '../core/own-files.js'
-import { POOL_NAME, SEATS } from './pool.js'
+import { POOL_NAME, SEATS } from './pool/pool.js'
 
 export const PLUGIN = 'vitest-promptbench'
 export const PROJECT = 'evals'

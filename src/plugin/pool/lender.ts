@@ -1,32 +1,12 @@
-import { EventEmitter } from 'node:events'
 import { availableParallelism } from 'node:os'
 import type { MessagePort } from 'node:worker_threads'
-import {
-  type PoolOptions,
-  type PoolRunnerInitializer,
-  type PoolWorker,
-  type TestProject,
-  ThreadsPoolWorker,
-  type WorkerRequest,
-  type WorkerResponse,
-} from 'vitest/node'
-import { Channel } from '../core/channel.js'
-import { UserError } from '../core/errors.js'
-import { POOL_MARK, type WorkerApi } from '../core/protocol.js'
-import { ownUrl } from '../core/own-files.js'
+import { type PoolOptions, type TestProject, ThreadsPoolWorker } from 'vitest/node'
+import type { Channel } from '../../core/channel.js'
+import { ownUrl } from '../../core/own-files.js'
+import { POOL_MARK, type WorkerApi } from '../../core/protocol.js'
+import { explained, isResponse, mapTexts } from './messages.js'
+import type { Seat } from './pool.js'
 
-/*
- * Everything that depends on Vitest's experimental pool API is in this file.
- *
- * A thread runs one file at a time and costs a fifth of a CPU second to start, and how many are needed to keep the
- * broker full is not known until the files have loaded. So Vitest gets a cheap seat for every file, and a seat borrows
- * a real thread only while its file runs. Another thread starts only when the broker is running short of requests.
- * A thread serves one project. Under Vitest's `isolate`, it takes a second file only if the first left no trace in it.
- */
-
-export const POOL_NAME = 'promptbench'
-/** The most files that run at once. */
-export const SEATS = 32
 /** A file that is slow for reasons of its own holds the others back no longer than this. */
 const PATIENCE_MS = 2000
 const POLL_MS = 20
@@ -44,68 +24,7 @@ export interface PoolHost {
   connect(port: MessagePort, project: TestProject, onBusy: () => void): Channel<WorkerApi>
 }
 
-export function createPool(host: PoolHost): PoolRunnerInitializer & { close(this: void): Promise<void> } {
-  const lender = new Lender(host)
-  return { name: POOL_NAME, createPoolWorker: (options) => new Seat(lender, options), close: () => lender.close() }
-}
-
-function isResponse(message: unknown, type: WorkerResponse['type']): message is WorkerResponse {
-  const response = message as Partial<WorkerResponse> | null
-  return response?.__vitest_worker_response__ === true && response.type === type
-}
-
-/** What Vitest takes for a worker. */
-class Seat extends EventEmitter implements PoolWorker {
-  readonly name = POOL_NAME
-  thread: Thread | undefined
-  startRequest: WorkerRequest | undefined
-  file = 'An eval file'
-  private held: WorkerRequest[] = []
-
-  constructor(
-    private readonly lender: Lender,
-    readonly options: PoolOptions,
-  ) {
-    super()
-  }
-
-  async start(): Promise<void> {
-    this.lender.seats.add(this)
-  }
-
-  stop(): Promise<void> {
-    return this.lender.leave(this)
-  }
-
-  deserialize(data: unknown): unknown {
-    return data
-  }
-
-  send(message: WorkerRequest): void {
-    if (message.type === 'start' || message.type === 'stop') {
-      if (message.type === 'start') this.startRequest = message
-      const response: WorkerResponse = {
-        __vitest_worker_response__: true,
-        type: message.type === 'start' ? 'started' : 'stopped',
-      }
-      queueMicrotask(() => this.emit('message', response))
-    } else if (this.thread?.isStarted) {
-      this.thread.worker.send(message)
-    } else if (message.type === 'run' || message.type === 'collect') {
-      this.held = [message]
-      this.file = message.context.files[0]?.filepath ?? this.file
-      this.lender.borrow(this)
-    } else {
-      this.held.push(message)
-    }
-  }
-
-  sendHeld(): void {
-    for (const message of this.held.splice(0)) this.thread?.worker.send(message)
-  }
-}
-
-class Thread {
+export class Thread {
   readonly worker: ThreadsPoolWorker
   seat: Seat | undefined
   isStarted = false
@@ -127,7 +46,8 @@ class Thread {
   }
 }
 
-class Lender {
+/** Starts threads, lends them to seats, and ends them. */
+export class Lender {
   readonly seats = new Set<Seat>()
   private readonly threads = new Set<Thread>()
   private waiting: Seat[] = []
@@ -207,7 +127,7 @@ class Lender {
     thread.worker.on('message', (message) => this.receive(thread, message))
     for (const event of ['error', 'exit']) {
       thread.worker.on(event, (detail) => {
-        if (this.threads.delete(thread)) thread.seat?.emit(event, explained(detail, thread.seat))
+        if (this.threads.delete(thread)) thread.seat?.emit(event, explained(detail, thread.seat.file))
       })
     }
     if (first.startRequest) thread.worker.send(first.startRequest)
@@ -235,27 +155,8 @@ class Lender {
       !thread.project.config.isolate ||
       (this.waiting.length > 0 && (await thread.line?.ask('isUntouched').catch(() => false)))
     thread.isLoading = false
-    // Any other stays with its seat, and ends when Vitest has done with that.
+    // A thread that cannot be reused stays with its seat, and ends when Vitest stops the seat.
     if (isReusable && thread.seat) thread.seat = thread.seat.thread = undefined
     this.lend()
   }
-}
-
-function explained(detail: unknown, { file }: Seat): unknown {
-  if ((detail as NodeJS.ErrnoException | undefined)?.code !== 'ERR_WORKER_OUT_OF_MEMORY') return detail
-  return new UserError(
-    `${file} ran out of memory. Give Node more with NODE_OPTIONS=--max-old-space-size=<MB>; the replies so far are kept.`,
-  )
-}
-
-/** Changes the texts in a message in place. Vitest's messages refer to their own parts, so they have no JSON. */
-function mapTexts(value: unknown, change: (text: string) => string, seen = new Set<object>()): unknown {
-  if (typeof value === 'string') return change(value)
-  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value) || seen.has(value)) return value
-  seen.add(value)
-  for (const [key, item] of Object.entries(value)) {
-    const changed = mapTexts(item, change, seen)
-    if (changed !== item) Reflect.set(value, key, changed)
-  }
-  return value
 }
