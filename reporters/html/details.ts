@@ -1,4 +1,5 @@
 import type { TrialScore } from '../../src/analysis/cells/scores.js'
+import { markSimulated } from '../../src/analysis/wording.js'
 import type { Evidence } from '../../src/store/evidence.js'
 import type { PlannedCase } from '../../src/core/plan.js'
 import type { PairRecord, TrialId } from '../../src/core/records.js'
@@ -69,7 +70,7 @@ export function fillSlot(
 function describePair(pair: PairRecord): string {
   const choice = (side: PairRecord['inOrder']): string =>
     side === null ? 'no verdict' : side === 'tie' ? 'a tie' : pair[side]
-  const judge = `${pair.judge}${pair.judgeModel.simulated ? ' (simulated)' : ''}`
+  const judge = markSimulated(pair.judge, pair.judgeModel.simulated)
   return `Judge ${judge}, ${pair.a} or ${pair.b}? First ${choice(pair.inOrder)}; in the other order, ${choice(pair.swapped)}`
 }
 

@@ -1,5 +1,5 @@
 import type { CriterionScore } from '../../src/analysis/cells/scores.js'
-import { counted } from '../view/format.js'
+import { counted, markSimulated } from '../view/format.js'
 import type { ShownResult, TextId } from './data.js'
 
 /** V8 hashes a longer string by its length alone, which makes a map of many such strings quadratic. */
@@ -56,5 +56,5 @@ export class Texts {
 function scorerOf(result: CriterionScore): string | undefined {
   if (result.label) return result.label === 'person' ? 'labelled by a person' : 'labelled by a model'
   if (result.state !== 'scored' || !result.judge) return undefined
-  return `judged by ${result.judge.model}${result.judge.simulated ? ' (simulated)' : ''}`
+  return markSimulated(`judged by ${result.judge.model}`, result.judge.simulated)
 }

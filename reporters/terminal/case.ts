@@ -1,4 +1,5 @@
 import type { CriterionScore } from '../../src/analysis/cells/scores.js'
+import { markSimulated } from '../../src/analysis/wording.js'
 import { groupBy } from '../../src/core/collections.js'
 import type { CaseDetails, CellDetails, TrialDetails } from '../view/case.js'
 import { describeFile, outline, type Turn } from '../view/transcript.js'
@@ -26,7 +27,7 @@ export function renderCases(cases: readonly CaseDetails[], options: TerminalOpti
 }
 
 function printCell(page: Page, { prompt, model, simulated, score, trials }: CellDetails): void {
-  const title = `${prompt} on ${model}${simulated ? ' (simulated)' : ''}`
+  const title = markSimulated(`${prompt} on ${model}`, simulated)
   page.heading({ text: title, tone: 'cyan' }, `score ${shortScore(score)}`)
   for (const alike of groupBy(trials, (one) => JSON.stringify({ ...one, trial: 0 })).values()) {
     printTrial(page, alike[0]!, trialsTitle(alike.map(({ trial }) => trial)))

@@ -1,6 +1,6 @@
 import { sumOf } from '../../src/core/collections.js'
 import { type Estimate, GUESSED_OUTPUT_TOKENS } from '../../src/broker/estimate.js'
-import { counted, formatCost, formatCount } from '../view/format.js'
+import { counted, formatCost, formatCount, markSimulated } from '../view/format.js'
 import { MARKS, Page, type TerminalOptions } from './page.js'
 import { printTable } from './table.js'
 
@@ -22,7 +22,7 @@ export function renderEstimates(
   const rows = estimates
     .toSorted((a, b) => a.eval.localeCompare(b.eval))
     .map((one) => [
-      `${one.eval} on ${one.model}${one.simulated ? ' (simulated)' : ''}`,
+      markSimulated(`${one.eval} on ${one.model}`, one.simulated),
       ...[one.requests, one.cached, one.inputTokens, one.outputTokens].map(formatCount),
       one.costUsd === null ? 'unknown' : formatCost(one.costUsd),
     ])

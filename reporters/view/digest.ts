@@ -1,5 +1,6 @@
 import type { CommonFailure, EvalSummary, FailureGroup } from '../../src/analysis/summary.js'
 import { counted, formatCount, formatScore, listed } from '../../src/analysis/wording.js'
+import { sumOf } from '../../src/core/collections.js'
 import { endsOf, startOf } from '../../src/core/excerpt.js'
 import { caseTitle } from './case-title.js'
 
@@ -12,7 +13,7 @@ const FEW_CASES = 3
 export function describeDigest({ digest, cells }: EvalSummary, shown: number): string {
   const { failedReplies, replies, groups, groupCount, lost } = digest
   const all = `${formatScore(lost)}${cells.length > 1 ? ' on average' : ''}`
-  const part = groups.slice(0, shown).reduce((sum, group) => sum + group.lost, 0)
+  const part = sumOf(groups.slice(0, shown), (group) => group.lost)
   const top =
     shown < groupCount
       ? ` The top ${Math.min(shown, groups.length)} of ${groupCount} causes make ${formatScore(part)}.`

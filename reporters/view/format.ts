@@ -1,5 +1,5 @@
 import { groupBy, sumOf } from '../../src/core/collections.js'
-import { errorPattern } from '../../src/analysis/cells/failures.js'
+import { errorKey } from '../../src/analysis/cells/failures.js'
 import type { CellSummary, EvalSummary, PairwiseJudge, JudgeAgreement, Summary } from '../../src/analysis/summary.js'
 import { byScore } from '../../src/analysis/verdicts/frontier.js'
 import { counted, formatCost, formatCount, formatPercent, listed } from '../../src/analysis/wording.js'
@@ -11,10 +11,6 @@ export * from '../../src/analysis/wording.js'
 /** One model's cells, best score first. Variants are not ranked. */
 export function rankedCells({ cells }: EvalSummary, model: string): CellSummary[] {
   return cells.filter((cell) => cell.model === model && !cell.isVariant).sort(byScore)
-}
-
-export function modelTitle({ models }: EvalSummary, model: string): string {
-  return models.some(({ name, simulated }) => name === model && simulated) ? `${model} (simulated)` : model
 }
 
 /** `20 cases × 5 trials · 8 criteria` */
@@ -50,7 +46,7 @@ export function describeSpending({ requests, spending, trialsWithoutCalls }: Sum
 /** An eval's errors, alike ones together across its cells, the most frequent first. */
 export function describeErrors(summary: EvalSummary): string[] {
   const all = summary.cells.flatMap(({ model, errors }) => errors.map((error) => ({ ...error, model })))
-  const groups = groupBy(all, ({ criterion, message }) => `${criterion ?? '\0'}\0${errorPattern(message)}`)
+  const groups = groupBy(all, errorKey)
   return [...groups.values()]
     .map((group) => ({ group, count: sumOf(group, ({ count }) => count) }))
     .sort((a, b) => b.count - a.count)

@@ -9,6 +9,7 @@ import {
   formatPercent,
   formatRange,
   formatScore,
+  markSimulated,
   modelTitle,
   rankedCells,
   UNKNOWN,
@@ -50,10 +51,6 @@ export function promptTitle({ prompt, partial, dropped }: CellSummary): string {
 /** `cannot tell`, or the better one, with the reason where the interval alone suggests otherwise. */
 export function pairFinding({ better, note }: Pair): string {
   return `${better ?? 'cannot tell'}${note ? `: ${note}` : ''}`
-}
-
-function marked(name: string, simulated: boolean): string {
-  return simulated ? `${name} (simulated)` : name
 }
 
 export const SCORE_COLUMNS: Column<CellSummary>[] = [
@@ -143,7 +140,7 @@ export function pairwiseTable(summary: EvalSummary): Table {
   return tableOf(
     summary.pairwise,
     [
-      ['Judge', ({ judge, simulated }) => marked(judge, simulated)],
+      ['Judge', ({ judge, simulated }) => markSimulated(judge, simulated)],
       ['Model', ({ model }) => modelTitle(summary, model)],
       ['A', ({ a }) => a],
       ['B', ({ b }) => b],
@@ -163,7 +160,7 @@ export function biasTable({ pairwiseJudges }: EvalSummary): Table {
     pairwiseJudges,
     [
       ['Judge', ({ judge }) => judge],
-      ['Judged by', ({ model, simulated }) => marked(model, simulated)],
+      ['Judged by', ({ model, simulated }) => markSimulated(model, simulated)],
       ['Position bias', ({ biased }) => (biased ? 'biased' : 'none found')],
     ],
     [
@@ -206,7 +203,7 @@ export function judgedCriteriaTable({ criteria }: EvalSummary): Table {
         ({ source, judges }) =>
           source === 'labels'
             ? 'labels'
-            : judges.map(({ model, simulated }) => marked(model, simulated)).join(', ') || 'no judge',
+            : judges.map(({ model, simulated }) => markSimulated(model, simulated)).join(', ') || 'no judge',
       ],
     ],
     [['Weight', ({ weight }) => String(weight)]],

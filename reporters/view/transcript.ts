@@ -1,4 +1,4 @@
-import { counted } from '../../src/analysis/wording.js'
+import { counted, markSimulated } from '../../src/analysis/wording.js'
 import { fileName, type StoredFile } from '../../src/core/files.js'
 import type { Message, RichMessage, ToolCall } from '../../src/core/messages.js'
 import { asText } from '../../src/core/excerpt.js'
@@ -71,7 +71,7 @@ function callTurns(trial: TrialEvidence, rendered: () => Message[], mostCharacte
     const answer: Message = { role: 'assistant', content: call.text, toolCalls: call.toolCalls }
     const added = [
       ...messages.slice(continues ? known.length : 0).flatMap((message) => turnsOf(message, names)),
-      ...turnsOf(answer, names, `call ${++number} · ${call.askedModel}${call.simulated ? ' (simulated)' : ''}`),
+      ...turnsOf(answer, names, markSimulated(`call ${++number} · ${call.askedModel}`, call.simulated)),
     ]
     for (const turn of added) characters += turn.text.length
     turns.push(...added)

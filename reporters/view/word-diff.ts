@@ -1,5 +1,6 @@
 // The package's entry point loads every other kind of diff too, and this file is also sent to the browser.
 import { diffArrays } from 'diff/lib/diff/array.js'
+import { sumOf } from '../../src/core/collections.js'
 
 export interface DiffPart {
   kind: 'same' | 'removed' | 'added'
@@ -23,7 +24,7 @@ const LINES = /[^\n]*\n|[^\n]+/g
 export function wordDiff(before: string, after: string): DiffPart[] {
   return compare(before, after, LINES, /^\s+$/, (removed, added) => {
     const words = compare(removed, added, WORDS, /^[ \t.,]+$/, replaced)
-    const shared = words.reduce((sum, { kind, text }) => sum + (kind === 'same' ? text.length : 0), 0)
+    const shared = sumOf(words, ({ kind, text }) => (kind === 'same' ? text.length : 0))
     return shared >= LEAST_SHARED * Math.min(removed.length, added.length) ? words : replaced(removed, added)
   })
 }
@@ -46,10 +47,9 @@ export function nearEdits(parts: readonly DiffPart[]): DiffPart[] {
 
 /** As `git diff --word-diff` writes it. */
 export function markedDiff(parts: readonly DiffPart[]): string {
-  return parts.map(({ kind, text }) => ({ same: text, removed: `[-${text}-]`, added: `{+${text}+}` })[kind]).join('')
+  return parts.map(markedUp).join('')
 }
 
-/** As git marks a word diff. */
 export function markedUp({ kind, text }: DiffPart): string {
   return kind === 'same' ? text : kind === 'added' ? `{+${text}+}` : `[-${text}-]`
 }

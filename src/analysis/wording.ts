@@ -83,6 +83,17 @@ export function listed(names: readonly string[], most = 6): string {
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : shown.join('')
 }
 
+export function markSimulated(text: string, simulated: boolean | undefined): string {
+  return simulated ? `${text} (simulated)` : text
+}
+
+export function modelTitle({ models }: { models: { name: string; simulated: boolean }[] }, model: string): string {
+  return markSimulated(
+    model,
+    models.some(({ name, simulated }) => name === model && simulated),
+  )
+}
+
 /** Names a cell by no more than what tells it from the others. */
 export function cellNamer(cells: readonly CellId[]): (cell: CellId) => string {
   const varies = (side: keyof CellId): boolean => cells.some((cell) => cell[side] !== cells[0]![side])

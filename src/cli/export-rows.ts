@@ -1,9 +1,10 @@
 import { type CriterionScore, scoreEval, type TrialScore } from '../analysis/cells/scores.js'
+import { byText } from '../core/collections.js'
 import { FORMAT_VERSIONS } from '../core/format.js'
 import type { Place } from '../core/lines.js'
 import type { Outcome, ToolCall, Usage } from '../core/messages.js'
 import type { TrialId } from '../core/records.js'
-import { type RunData, trialKey } from '../core/run-data.js'
+import { type RunData, runTrialKey } from '../core/run-data.js'
 import { readRecordAt } from '../store/journal.js'
 import { readRun } from '../store/read-run.js'
 
@@ -35,20 +36,16 @@ export function readTrials(dir: string): { run: RunData; rows: Iterable<TrialRow
   const replies = new Map<string, Place>()
   const ownTexts = new Map<string, Place>()
   const run = readRun(dir, (record, place) => {
-    if (record.type === 'reply' && record.role === 'candidate') replies.set(keyOf(record), place)
+    if (record.type === 'reply' && record.role === 'candidate') replies.set(runTrialKey(record), place)
     if (record.type !== 'trial') return
-    if (record.state === 'graded' && record.reply.text !== undefined) ownTexts.set(keyOf(record), place)
-    else ownTexts.delete(keyOf(record))
+    if (record.state === 'graded' && record.reply.text !== undefined) ownTexts.set(runTrialKey(record), place)
+    else ownTexts.delete(runTrialKey(record))
   })
-  return { run, rows: rowsOf(run, (id) => ownTexts.get(keyOf(id)) ?? replies.get(keyOf(id))) }
-}
-
-function keyOf(id: TrialId): string {
-  return `${id.eval}\0${trialKey(id)}`
+  return { run, rows: rowsOf(run, (id) => ownTexts.get(runTrialKey(id)) ?? replies.get(runTrialKey(id))) }
 }
 
 function* rowsOf(run: RunData, placeOf: (id: TrialId) => Place | undefined): Generator<TrialRow> {
-  for (const [name, data] of [...run.evals].sort(([a], [b]) => (a < b ? -1 : 1))) {
+  for (const [name, data] of [...run.evals].sort(([a], [b]) => byText(a, b))) {
     for (const { prompt, model, cases } of scoreEval(data).cells) {
       const simulated = data.plan.models.some((one) => one.name === model && one.simulated)
       for (const { case: testCase, trials } of cases) {

@@ -1,11 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { CONFIG_FILES } from '../core/default-paths.js'
 import { ownPath } from '../core/own-files.js'
-
-/** A Vite config counts, since a new Vitest config would silently take its place. */
-const CONFIGS = ['vitest', 'vite'].flatMap((tool) =>
-  ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs'].map((ending) => `${tool}.config.${ending}`),
-)
 
 /** The text of one of the package's own files. */
 export function packageFile(path: string): string {
@@ -16,7 +12,8 @@ export function packageFile(path: string): string {
 export function vitestConfigFor(root: string): { name: string; text?: string; steps: string[] } {
   const read = (name: string): string => (existsSync(join(root, name)) ? readFileSync(join(root, name), 'utf8') : '')
   const isModule = /"type"\s*:\s*"module"/.test(read('package.json'))
-  const name = CONFIGS.find((one) => existsSync(join(root, one)))
+  // A Vite config counts, since a new Vitest config would silently take its place.
+  const name = CONFIG_FILES.find((one) => existsSync(join(root, one)))
   if (name) return { name, steps: read(name).includes('vitest-promptbench/plugin') ? [] : [howToAdd(name, isModule)] }
   return { name: `vitest.config.${isModule ? 'ts' : 'mts'}`, text: packageFile('templates/init/config.ts'), steps: [] }
 }

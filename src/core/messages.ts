@@ -22,8 +22,10 @@ export interface Message {
   parts?: Part[]
 }
 
+export const OUTCOMES = ['answered', 'refused', 'truncated', 'filtered'] as const
+
 /** How a reply ended. All four are the model's behaviour, and are graded. */
-export type Outcome = 'answered' | 'refused' | 'truncated' | 'filtered'
+export type Outcome = (typeof OUTCOMES)[number]
 
 /** Token counts. Cache reads and writes are inside `inputTokens`, and reasoning is inside `outputTokens`. */
 export interface Usage {

@@ -10,6 +10,7 @@ import type {
   JournalRecord,
   Label,
   PairRecord,
+  TrialId,
   TrialRecord,
 } from './records.js'
 import type { RoundRecord } from './round.js'
@@ -78,6 +79,11 @@ export function emptyRun(id: string): RunData {
 
 export function trialKey(id: { prompt: string; model: string; case: string; trial: number }): string {
   return `${id.prompt}\0${id.model}\0${id.case}\0${id.trial}`
+}
+
+/** Tells a trial from those of the run's other evals too. */
+export function runTrialKey(id: TrialId): string {
+  return `${id.eval}\0${trialKey(id)}`
 }
 
 export function applyRecord(run: RunData, record: JournalRecord): void {

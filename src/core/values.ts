@@ -2,6 +2,11 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
 }
 
+/** A list as it is, one value as a list of one, and an empty list for `null` or `undefined`. */
+export function listOf(value: unknown): unknown[] {
+  return [value ?? []].flat()
+}
+
 export function quoted(names: Iterable<string>): string {
   return Array.from(names, (name) => JSON.stringify(name)).join(', ')
 }

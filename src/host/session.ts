@@ -2,6 +2,7 @@ import { basename, join, relative, resolve } from 'node:path'
 import type { Summary } from '../analysis/summary.js'
 import { Budget } from '../broker/budget.js'
 import type { Estimate } from '../broker/estimate.js'
+import { DEFAULT_REGISTRY } from '../core/default-paths.js'
 import { FORMAT_VERSIONS } from '../core/format.js'
 import { isCi, overridesFrom, readOption, resolveOptions, type RunOptions } from '../core/options.js'
 import type { EvalPlan } from '../core/plan.js'
@@ -72,11 +73,7 @@ export class Session {
 
   constructor(
     readonly driver: Driver,
-    {
-      registry = 'evals/models.yaml',
-      confirm,
-      ...given
-    }: Partial<RunOptions> & { registry?: string; confirm?: boolean },
+    { registry = DEFAULT_REGISTRY, confirm, ...given }: Partial<RunOptions> & { registry?: string; confirm?: boolean },
     variables: NodeJS.ProcessEnv,
   ) {
     const { root, mayPay, shard, isUi, testTimeoutMs = BLOCK_TIMEOUT_MS } = driver

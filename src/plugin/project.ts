@@ -4,6 +4,7 @@ import type { TestProjectInlineConfiguration, ViteUserConfig } from 'vitest/conf
 import type { BaseSequencer, PoolRunnerInitializer, TestProject, TestSpecification, Vitest } from 'vitest/node'
 import type { RunOptions } from '../core/options.js'
 import { ownPath } from '../core/own-files.js'
+import { slash } from '../core/values.js'
 import { POOL_NAME, SEATS } from './pool/pool.js'
 
 export const PLUGIN = 'vitest-promptbench'
@@ -22,11 +23,7 @@ export interface PluginOptions extends Partial<Omit<RunOptions, 'noConfirm'>> {
 
 const BARE_RUNNER = ownPath('dist/src/plugin/bare-runner.js')
 
-const OWN_CODE = new RegExp(
-  ownPath('dist/')
-    .replaceAll('\\', '/')
-    .replace(/[.*+?^${}()|[\]]/g, '\\$&'),
-)
+const OWN_CODE = new RegExp(slash(ownPath('dist/')).replace(/[.*+?^${}()|[\]]/g, '\\$&'))
 
 /** Changes the root's config. */
 export function addProject(config: ViteUserConfig & { configFile?: string | false }, options: PluginOptions): void {

@@ -1,6 +1,15 @@
 import { functionModel } from './function-model.js'
 import type { Limits, Model } from '../core/model.js'
-import type { Completion, Message, Outcome, Price, ToolCall, ToolSpec, Usage } from '../core/messages.js'
+import {
+  type Completion,
+  type Message,
+  type Outcome,
+  OUTCOMES,
+  type Price,
+  type ToolCall,
+  type ToolSpec,
+  type Usage,
+} from '../core/messages.js'
 import { argumentsText, toolCallOf, usageOf } from './reading.js'
 
 /** What the function of a `provider` is asked. */
@@ -38,8 +47,6 @@ export interface ProviderOptions extends Limits {
   /** Dollars per million tokens. */
   price?: Price
 }
-
-const OUTCOMES: readonly Outcome[] = ['answered', 'refused', 'truncated', 'filtered']
 
 /** Any function as a model. An error that it throws with an HTTP `status` is retried as a server's would be. */
 export function provider(

@@ -4,8 +4,8 @@ import { seededOrder } from '../core/seeded.js'
 import type { Place } from '../core/lines.js'
 import type { PlannedCase, PlannedCriterion } from '../core/plan.js'
 import { readRun } from '../store/read-run.js'
-import type { RubricRecord, TrialId } from '../core/records.js'
-import { type EvalData, type RunData, trialKey } from '../core/run-data.js'
+import type { RubricRecord } from '../core/records.js'
+import { type EvalData, type RunData, runTrialKey } from '../core/run-data.js'
 
 /** One criterion of one distinct reply: a row of a review sheet. */
 export interface ReviewItem {
@@ -32,7 +32,7 @@ export function readReviewItems(dir: string): { run: RunData; items: ReviewItem[
     if (record.type === 'rubric') rubrics.set(`${record.eval}\0${record.criterion}\0${record.criteria}`, record)
     const isReply = record.type === 'reply' && record.role === 'candidate'
     if (isReply || (record.type === 'trial' && record.state === 'graded' && record.reply.text !== undefined))
-      places.set(keyOf(record), place)
+      places.set(runTrialKey(record), place)
   })
   const items = [...run.evals.values()].flatMap((data) => {
     const own = [...rubrics.values()].filter((rubric) => rubric.eval === data.plan.name)
@@ -59,17 +59,13 @@ function itemsOf(data: EvalData, places: Map<string, Place>, judged: Map<string,
       // The letter keeps a spreadsheet from reading the id as a number.
       const id = `r${hash([plan.name, testCase.id, reply, criterion.name]).slice(0, 14)}`
       const rubrics = judged.get(criterion.name) ?? []
-      const place = places.get(keyOf(record))
+      const place = places.get(runTrialKey(record))
       const item = items.get(id) ?? { id, data, testCase, criterion, reply, rubrics, cells: new Set(), place }
       item.cells.add(`${record.prompt}\0${record.model}`)
       items.set(id, item)
     }
   }
   return [...items.values()]
-}
-
-function keyOf(trial: TrialId): string {
-  return `${trial.eval}\0${trialKey(trial)}`
 }
 
 export function shuffled(items: readonly ReviewItem[], seed: number): ReviewItem[] {

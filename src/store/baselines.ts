@@ -5,10 +5,11 @@ import { messageOf, UserError } from '../core/errors.js'
 import { checkFormatVersion } from '../core/format.js'
 import { hash } from '../core/hash.js'
 import type { EvalPlan } from '../core/plan.js'
+import { describeIssue } from '../core/standard-schema.js'
 import { writeAtomically } from './atomic-write.js'
 import { findBaselineFiles, listFiles, type StoredFile } from './baseline-files.js'
 
-type NamedEval = Pick<EvalPlan, 'name' | 'file'>
+export type NamedEval = Pick<EvalPlan, 'name' | 'file'>
 
 const PLAIN_NAME = /^\w([\w .-]{0,78}\w)?$/
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i
@@ -97,8 +98,7 @@ async function parse(stored: StoredFile): Promise<Baseline> {
   const { baselineSchema } = await import('../core/baseline.js')
   const parsed = baselineSchema.safeParse(json)
   if (parsed.success) return parsed.data
-  const { path, message } = parsed.error.issues[0]!
-  throw damaged(path.length > 0 ? `${path.join('.')}: ${message}` : message)
+  throw damaged(describeIssue(parsed.error.issues[0]!))
 }
 
 /** A line for each case, model and line of a template, so that a diff shows what moved. */

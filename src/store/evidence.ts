@@ -4,7 +4,7 @@ import { JOURNAL } from './folders.js'
 import { readJournal, readRecordAt } from './journal.js'
 import { type Place } from '../core/lines.js'
 import type { JournalRecord, RenderedRecord, ReplyFacts, ReplyRecord, TrialId, TrialRecord } from '../core/records.js'
-import { trialKey } from '../core/run-data.js'
+import { runTrialKey } from '../core/run-data.js'
 
 /** Records up to this many bytes stay in memory, which spares an ordinary run a second reading. */
 const MOST_HELD_BYTES = 8 << 20
@@ -44,13 +44,13 @@ export class Evidence {
         for (const { content } of record.messages) this.characters += content.length
       }
       if (record.type === 'reply' && record.role === 'candidate') {
-        const key = keyOf(record)
+        const key = runTrialKey(record)
         // Pushing would reserve room for 17 calls in every trial.
         ungraded.set(key, (ungraded.get(key) ?? []).concat(this.store(record, place)))
         this.characters += record.text.length
       }
       if (record.type === 'trial') {
-        const key = keyOf(record)
+        const key = runTrialKey(record)
         const hasText =
           record.state === 'error' ? record.unsent : record.reply.text !== undefined || record.reply.toolCalls
         // A trial that ran again replaces its calls. One that was only graded again keeps them.
@@ -66,7 +66,7 @@ export class Evidence {
   }
 
   trial(id: TrialId): TrialEvidence {
-    const { calls = [], result } = this.trials.get(keyOf(id)) ?? {}
+    const { calls = [], result } = this.trials.get(runTrialKey(id)) ?? {}
     const record = load(result)
     const facts = record?.state === 'graded' ? record.reply : undefined
     const last = load(calls.at(-1))
@@ -95,10 +95,6 @@ function* loadEach(calls: Stored<ReplyRecord>[]): Generator<ReplyRecord> {
     const record = load(call)
     if (record) yield record
   }
-}
-
-function keyOf(id: TrialId): string {
-  return `${id.eval}\0${trialKey(id)}`
 }
 
 function promptKey(id: Pick<TrialId, 'eval' | 'prompt' | 'case'>): string {

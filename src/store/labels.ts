@@ -1,13 +1,12 @@
 import { readFile } from 'node:fs/promises'
 import { join, posix } from 'node:path'
+import { byText } from '../core/collections.js'
 import { messageOf, UserError } from '../core/errors.js'
 import { checkFormatVersion, FORMAT_VERSIONS } from '../core/format.js'
-import type { EvalPlan } from '../core/plan.js'
 import type { Label } from '../core/records.js'
+import { describeIssue } from '../core/standard-schema.js'
 import { writeAtomically } from './atomic-write.js'
-import { fileName } from './baselines.js'
-
-type NamedEval = Pick<EvalPlan, 'name' | 'file'>
+import { fileName, type NamedEval } from './baselines.js'
 
 /** From the project's root. */
 export function labelsFile({ name, file }: NamedEval): string {
@@ -39,8 +38,7 @@ export async function readLabels(root: string, plan: NamedEval): Promise<Label[]
   })
   const parsed = z.object({ formatVersion: z.literal(FORMAT_VERSIONS.labels), labels: z.array(label) }).safeParse(json)
   if (parsed.success) return parsed.data.labels
-  const { path, message } = parsed.error.issues[0]!
-  throw damaged(path.length > 0 ? `${path.join('.')}: ${message}` : message)
+  throw damaged(describeIssue(parsed.error.issues[0]!))
 }
 
 /** A reviewer has one label for each reply and criterion. */
@@ -51,7 +49,7 @@ export function labelKey(label: Label): string {
 /** In a stable order. A newer label replaces its reviewer's older one. */
 export function mergeLabels(older: readonly Label[], newer: readonly Label[]): Label[] {
   const byKey = new Map([...older, ...newer].map((label) => [labelKey(label), label]))
-  return [...byKey].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, label]) => label)
+  return [...byKey].sort(([a], [b]) => byText(a, b)).map(([, label]) => label)
 }
 
 /** One line a label, so that diffs are small and two reviewers' branches merge. */

@@ -3,7 +3,7 @@ import { readRecordAt } from './journal.js'
 import { type Place } from '../core/lines.js'
 import { readRun } from './read-run.js'
 import type { Answer, ReplyRecord } from '../core/records.js'
-import { type RunData, trialKey } from '../core/run-data.js'
+import { type RunData, runTrialKey, trialKey } from '../core/run-data.js'
 
 /** The replies in some runs' journals, by key. Only their places are held in memory. */
 export class StoredReplies {
@@ -56,5 +56,5 @@ export class StoredReplies {
 }
 
 function useOf(key: string, trial: Call['trial']): string {
-  return `${key}${trial.eval}\0${trialKey(trial)}`
+  return key + runTrialKey(trial)
 }

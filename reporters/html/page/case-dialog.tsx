@@ -1,11 +1,12 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
+import { modelTitle } from '../../../src/analysis/wording.js'
 import { shortScore } from '../../view/trials.js'
 import type { EvalView, ReportData } from '../data.js'
 import { tagsOf } from './case-filter.js'
 import { heatColumns } from './heat.js'
 import { Found } from './links.js'
-import { Fold, modelLabel, Select, Tag } from './parts.js'
+import { Fold, Select, Tag } from './parts.js'
 import { Diff } from './prompt-diff.js'
 import { Replies } from './replies.js'
 import { useRouter } from './route.js'
@@ -108,7 +109,7 @@ function SideChoice({ view, row, sides: [first, second], side }: ChoiceProps): V
   ]
   const titleOf = ({ cell, isBefore }: Side): string => {
     const score = isBefore ? (scoreBefore(view, cell, row) ?? null) : cell.cases[row]!.mean
-    return `${shortScore(score)} · ${isBefore ? 'Before: ' : ''}${cell.prompt} on ${modelLabel(summary, cell.model)}`
+    return `${shortScore(score)} · ${isBefore ? 'Before: ' : ''}${cell.prompt} on ${modelTitle(summary, cell.model)}`
   }
   const choose = (next: Side): void => {
     const left = isFirst ? next : first

@@ -1,11 +1,12 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
+import { modelTitle } from '../../../src/analysis/wording.js'
 import { shortScore } from '../../view/trials.js'
 import type { EvalView, ReportData } from '../data.js'
 import { type CaseRow, commonestReason, passageOf, tagsOf } from './case-filter.js'
 import { type HeatColumn, HeatHead, heatStyle } from './heat.js'
 import { Found } from './links.js'
-import { modelLabel, Tag, useMore } from './parts.js'
+import { Tag, useMore } from './parts.js'
 import { useRouter } from './route.js'
 import { describeTile } from './tiles.js'
 
@@ -60,7 +61,7 @@ export function CaseGrid({ report, view, columns, rows }: GridProps): VNode {
                   </th>
                   {found.tiles.map((tile, x) => {
                     const { cell, isApart } = columns[x]!
-                    const label = `${title}, ${cell.prompt} on ${modelLabel(summary, cell.model)}: ${describeTile(tile)}`
+                    const label = `${title}, ${cell.prompt} on ${modelTitle(summary, cell.model)}: ${describeTile(tile)}`
                     return (
                       <td class={isApart ? 'apart' : undefined}>
                         <button
@@ -89,7 +90,7 @@ export function CaseGrid({ report, view, columns, rows }: GridProps): VNode {
       </div>
       {/* The column's head can be out of view. A screen reader has it in the tile's label. */}
       <p class="position" aria-hidden="true">
-        {current.prompt} on {modelLabel(summary, current.model)}
+        {current.prompt} on {modelTitle(summary, current.model)}
       </p>
       {more}
     </div>

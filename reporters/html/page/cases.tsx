@@ -1,12 +1,12 @@
 import type { VNode } from 'preact'
 import { useMemo } from 'preact/hooks'
-import { counted, formatCount } from '../../../src/analysis/wording.js'
+import { counted, formatCount, modelTitle } from '../../../src/analysis/wording.js'
 import type { EvalView, ReportData } from '../data.js'
 import { filterCases, ORDERS, tagsOf } from './case-filter.js'
 import { CaseGrid } from './case-grid.js'
 import { Confusion, NO_SQUARE } from './confusion.js'
 import { heatColumns } from './heat.js'
-import { Figure, modelLabel, Select } from './parts.js'
+import { Figure, Select } from './parts.js'
 import { FILTER_KEYS, type Route, useRouter } from './route.js'
 import { OUTCOMES } from './tiles.js'
 
@@ -51,7 +51,7 @@ export function Cases({ report, view }: { report: ReportData; view: EvalView }):
             'Model',
             'on',
             ['All', ...models],
-            models.map((model) => modelLabel(summary, model)),
+            models.map((model) => modelTitle(summary, model)),
           )}
         {prompts.length > 1 && select('Prompt', 'of', ['All', ...prompts])}
         {tags.length > 0 && select('Tag', 'tag', ['All', ...tags])}

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact'
 import type { AbSummary, EvalSummary } from '../../../src/analysis/summary.js'
+import { modelTitle } from '../../../src/analysis/wording.js'
 import { editDescriptions, editsTitle, effectsCaption, effectsTable, mergeNote } from '../../view/edits.js'
-import { DataTable, Figure, modelLabel, visible } from './parts.js'
+import { DataTable, Figure, visible } from './parts.js'
 
 /** For the top of the page: what the edits did, in the analysis's words. */
 export function EditFindings({ summary, model: only }: { summary: EvalSummary; model?: string }): VNode {
@@ -12,7 +13,7 @@ export function EditFindings({ summary, model: only }: { summary: EvalSummary; m
         .filter(({ explanation }) => explanation !== '')
         .map(({ model, explanation }) => (
           <p class="remark">
-            {results.length > 1 && `On ${modelLabel(summary, model)}: `}
+            {results.length > 1 && `On ${modelTitle(summary, model)}: `}
             <strong>{visible(explanation)}</strong>
           </p>
         ))}
@@ -37,7 +38,7 @@ export function Edits({ summary, ab }: { summary: EvalSummary; ab: AbSummary }):
       {ab.results
         .filter(({ effects }) => effects.length > 0)
         .map(({ model, effects }) => (
-          <Figure title={`Effects on ${modelLabel(summary, model)}`} caption={effectsCaption(ab)}>
+          <Figure title={`Effects on ${modelTitle(summary, model)}`} caption={effectsCaption(ab)}>
             <DataTable label="Effects of the edits" groups={[{ table: effectsTable(ab, effects) }]} />
           </Figure>
         ))}

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact'
 import type { Regression } from '../../../src/analysis/summary.js'
-import { counted, formatScore, formatSigned, listed } from '../../../src/analysis/wording.js'
+import { counted, formatScore, formatSigned, listed, modelTitle } from '../../../src/analysis/wording.js'
 import { changeTitle, succession } from '../../view/baseline.js'
 import { shortScore } from '../../view/trials.js'
 import type { EvalView, ReportData, TextId } from '../data.js'
 import { fallenCells, regressedCases } from '../regressed.js'
 import { CaseLink } from './links.js'
-import { Figure, modelLabel, Tag, useMore, visible } from './parts.js'
+import { Figure, Tag, useMore, visible } from './parts.js'
 import { Diff } from './prompt-diff.js'
 import { foldEqual, NO_OLD_REPLIES } from './replies.js'
 import { Text } from './trial.js'
@@ -40,7 +40,7 @@ function Fall({ report, view, regression }: Props & { regression: Regression }):
   const { summary } = view
   const { prompt, model } = regression
   const [prompts, models] = succession(regression)
-  const on = modelLabel(summary, model).replace(model, () => models)
+  const on = modelTitle(summary, model).replace(model, () => models)
   const change = regression.change!
   const edit = change.edit
   const index = summary.cells.findIndex((cell) => cell.prompt === prompt && cell.model === model)

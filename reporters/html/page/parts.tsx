@@ -53,10 +53,6 @@ export function ModelName({ summary, model }: { summary: EvalSummary; model: str
   )
 }
 
-export function modelLabel({ models }: EvalSummary, model: string): string {
-  return models.some(({ name, simulated }) => name === model && simulated) ? `${model} (simulated)` : model
-}
-
 interface SelectProps {
   label: string
   options: string[]

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact'
 import type { CellSummary, EvalSummary } from '../../../src/analysis/summary.js'
-import { formatCost, formatCount, formatLatency, formatScore } from '../../../src/analysis/wording.js'
+import { formatCost, formatCount, formatLatency, formatScore, modelTitle } from '../../../src/analysis/wording.js'
 import { CAPTIONS } from '../../view/captions.js'
 import type { EvalView } from '../data.js'
 import { shortNames } from './labels.js'
 import { ModelTables } from './model-tables.js'
-import { Figure, Fold, modelLabel, ModelName } from './parts.js'
+import { Figure, Fold, ModelName } from './parts.js'
 import { Ranking } from './ranking.js'
 import { Scatter, type ScatterPoint, Shape } from './scatter.js'
 
@@ -85,7 +85,7 @@ function pointsOf(summary: EvalSummary, { of, format, title }: Burden): ScatterP
     if (!score || burden === null) return []
     return {
       label: labels.get(prompt)!,
-      description: `${prompt} on ${modelLabel(summary, model)}: score ${formatScore(score.mean)}, ${title} ${format(burden)}`,
+      description: `${prompt} on ${modelTitle(summary, model)}: score ${formatScore(score.mean)}, ${title} ${format(burden)}`,
       series: summary.models.findIndex(({ name }) => name === model),
       burden,
       score: score.mean,

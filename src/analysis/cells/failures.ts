@@ -18,7 +18,7 @@ export function groupErrors(cell: CellScores): ErrorGroup[] {
       }
     }
   }
-  const groups = groupBy(errors, ({ criterion, message }) => `${criterion ?? '\0'}\0${errorPattern(message)}`)
+  const groups = groupBy(errors, errorKey)
   return [...groups.values()]
     .map((group) => ({
       criterion: group[0]!.criterion,
@@ -29,9 +29,10 @@ export function groupErrors(cell: CellScores): ErrorGroup[] {
     .sort((a, b) => b.count - a.count || byText(a.message, b.message))
 }
 
-/** Three digits stay, since they tell one HTTP status from another. */
-export function errorPattern(message: string): string {
-  return message.replace(/[\w-]{4,}/g, (word) => (/\d/.test(word) ? '#' : word))
+/** Equal for errors that are alike. Three digits stay, since they tell one HTTP status from another. */
+export function errorKey({ criterion, message }: Pick<ErrorGroup, 'criterion' | 'message'>): string {
+  const pattern = message.replace(/[\w-]{4,}/g, (word) => (/\d/.test(word) ? '#' : word))
+  return `${criterion ?? '\0'}\0${pattern}`
 }
 
 export function requiredFailures(cell: CellScores): RequiredFailure[] {

@@ -1,3 +1,4 @@
+import { sumOf } from '../../core/collections.js'
 import { compare } from '../../stats/compare.js'
 import { interval } from '../../stats/interval.js'
 import { countPaired, hasValues } from '../../stats/matrix.js'
@@ -67,5 +68,5 @@ export function surelyBeats(own: Sample, rival: Sample, test: BeatsTest = beatsI
 }
 
 function countValues(matrix: Rows<unknown>): number {
-  return matrix.reduce((count, row) => count + row.filter((value) => value !== null).length, 0)
+  return sumOf(matrix, (row) => row.filter((value) => value !== null).length)
 }

@@ -1,4 +1,5 @@
 import type { Baseline, BaselineCase, BaselineCell } from '../../core/baseline.js'
+import { sumOf } from '../../core/collections.js'
 import type { EvalPlan } from '../../core/plan.js'
 import { isSameCell } from '../../core/round.js'
 import type { Matrix } from '../../stats/matrix.js'
@@ -140,7 +141,7 @@ function caseTotals(
   weights: Match['weights'],
   errorsAs: 0 | 1 | null,
 ): Matrix[number] {
-  const totalWeight = criteria.reduce((total, name) => total + weights.get(name)!, 0)
+  const totalWeight = sumOf(criteria, (name) => weights.get(name)!)
   if (totalWeight === 0) return []
   return row.scores[criteria[0]!]!.map((_, trial) => {
     let total = 0

@@ -1,5 +1,6 @@
 import { expect } from 'vitest'
 import { whyUndecided } from '../../analysis/gates/gates.js'
+import { messageOf } from '../../core/errors.js'
 import type { Decision } from '../../core/records.js'
 import type { EvalData } from '../../core/run-data.js'
 import { Deadline } from '../../engine/trial/deadline.js'
@@ -44,7 +45,7 @@ export async function runGate(
     findings.length = found
   } catch (error) {
     if (!(error instanceof Undecided)) {
-      record('failed', error instanceof Error ? error.message : String(error))
+      record('failed', messageOf(error))
       throw error
     }
     undecided = error.message

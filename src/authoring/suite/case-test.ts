@@ -1,4 +1,5 @@
 import type { TestContext } from 'vitest'
+import { sumOf } from '../../core/collections.js'
 import type { Decision } from '../../core/records.js'
 import type { OpenEval } from '../open-eval.js'
 import type { CaseResult, CaseTest } from './case-results.js'
@@ -29,7 +30,7 @@ export async function reportCase(
   const scored = results.filter((result) => result.state === 'scored')
   const means = plan.criteria.flatMap(({ name }): [string, number][] => {
     const own = scored.filter((result) => result.name === name)
-    return own.length > 0 ? [[name, own.reduce((sum, { score }) => sum + score, 0) / own.length]] : []
+    return own.length > 0 ? [[name, sumOf(own, ({ score }) => score) / own.length]] : []
   })
   const meta = (test.task.meta.promptbench = { scores: Object.fromEntries(means) })
   await showInUi(open, test, () => caseRows(open, one, trials))

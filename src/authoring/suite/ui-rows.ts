@@ -4,6 +4,7 @@ import type { TestContext } from 'vitest'
 import { escapeHtml } from '../../../reporters/markdown/text.js'
 import { describeToolCall, outline } from '../../../reporters/view/transcript.js'
 import { shortScore, TRIAL_STATES, trialsTitle } from '../../../reporters/view/trials.js'
+import { markSimulated } from '../../analysis/wording.js'
 import { groupBy, sumOf } from '../../core/collections.js'
 import { plain } from '../../core/plain-text.js'
 import type { PlannedCriterion } from '../../core/plan.js'
@@ -65,7 +66,7 @@ export function caseRows(
   // The user's code gives the prompt its role itself.
   const turns = messages.map(({ role, content }) => (prompts.runOf(prompt) ? content : `[${role}]\n${content}`))
   return [
-    ['Score', `${shortScore(totals.length > 0 ? mean(totals) : null)}${model.simulated ? ' (simulated)' : ''}`],
+    ['Score', markSimulated(shortScore(totals.length > 0 ? mean(totals) : null), model.simulated)],
     ...(testCase.expected === undefined ? [] : ([['Expected', outline(testCase.expected)]] satisfies Rows)),
     ...[...groupBy(trials, describeTrial)].map(([text, alike]): Rows[number] => [
       trialsTitle(alike.map(({ record }) => record.trial)),

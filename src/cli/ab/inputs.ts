@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
+import { DEFAULT_REGISTRY } from '../../core/default-paths.js'
 import { UserError } from '../../core/errors.js'
 import { loadCases } from '../../inputs/cases/cases.js'
 import { type Case } from '../../core/case.js'
@@ -10,8 +11,6 @@ import type { RunOptions } from '../../core/options.js'
 import { loadRubric, type Rubric } from '../../inputs/rubric/rubric.js'
 import { loadVariant } from './variant.js'
 import type { AbInputs } from './workspace.js'
-
-const REGISTRY = 'evals/models.yaml'
 
 /** Checks all that `promptbench ab` was given, and throws every fault at once. */
 export async function readAbInputs(
@@ -63,9 +62,11 @@ function checkJudges({ criteria, properties }: Rubric, options: Partial<RunOptio
 
 /** Gives the names that are modules. */
 async function checkModels(names: string[] | undefined, ctx: InputContext): Promise<string[]> {
-  const registry = await loadRegistry(resolve(ctx.root, REGISTRY), ctx)
+  const registry = await loadRegistry(resolve(ctx.root, DEFAULT_REGISTRY), ctx)
   if (!names && ![...registry.values()].some(({ enabled }) => enabled)) {
-    ctx.faults.push(`--models is required, since no model is enabled in ${REGISTRY}. Name one, such as gpt-5.6-sol.`)
+    ctx.faults.push(
+      `--models is required, since no model is enabled in ${DEFAULT_REGISTRY}. Name one, such as gpt-5.6-sol.`,
+    )
   }
   const modules = (names ?? []).filter((name) => /\.m?[jt]s$/.test(name) && !registry.has(name))
   for (const name of modules) {

@@ -3,7 +3,7 @@ import { resolve } from 'node:path'
 import { UserError } from '../../core/errors.js'
 import { addFault, type InputContext, shownPath } from '../../core/input-context.js'
 import type { Place } from '../../core/lines.js'
-import type { Outcome } from '../../core/messages.js'
+import { type Outcome, OUTCOMES } from '../../core/messages.js'
 import { isRecord, nearMiss } from '../../core/values.js'
 import { rereadLine } from '../formats/lines.js'
 import { iterateRows } from '../formats/rows.js'
@@ -32,7 +32,6 @@ interface Recorded extends Pick<Fields, 'trial' | 'outcome'> {
 }
 
 const COLUMNS = ['prompt', 'case', 'caseId', 'text', 'trial', 'outcome']
-const OUTCOMES: readonly Outcome[] = ['answered', 'refused', 'truncated', 'filtered']
 /** Replies beyond this many characters stay on disk until they are asked for. */
 const CHARACTERS_KEPT = 16_000_000
 

@@ -1,5 +1,5 @@
 import { type Message, ROLES, type ToolCall } from '../../core/messages.js'
-import { isRecord } from '../../core/values.js'
+import { isRecord, listOf } from '../../core/values.js'
 
 type Fields = Record<string, unknown>
 
@@ -119,10 +119,6 @@ function resultOf(id: unknown, content: unknown): Message {
   const isText = texts.length > 0 && texts.every((text) => typeof text === 'string')
   const text = typeof content === 'string' ? content : isText ? texts.join('\n') : (JSON.stringify(content) ?? '')
   return { role: 'tool', content: text, toolCallId: id }
-}
-
-function listOf(value: unknown): unknown[] {
-  return [value ?? []].flat()
 }
 
 /** The list or object that a text spells out. Any other value is given back. */

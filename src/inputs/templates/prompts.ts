@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs'
 import { join, resolve } from 'node:path'
+import { byText } from '../../core/collections.js'
 import { addFault, shownPath, type InputContext } from '../../core/input-context.js'
 import { MAX_TEMPLATE_BYTES, megabytes } from '../limits.js'
 import { file, isSource, type FolderSource, type PromptSource } from '../sources.js'
@@ -54,7 +55,7 @@ function listFolder(path: string, ctx: InputContext): [string, unknown][] {
       .filter((entry) => !entry.isDirectory() && /^[^.].*\.md$/i.test(entry.name))
       .map(({ name }): [string, unknown] => [name.slice(0, -3).normalize(), file(join(path, name))])
     if (files.length === 0) addFault(ctx, shownPath(path, ctx), 'there are no prompts. Add a .md file for each.')
-    return files.sort(([a], [b]) => (a < b ? -1 : Number(a > b)))
+    return files.sort(([a], [b]) => byText(a, b))
   } catch (error) {
     addReadFault(path, error, ctx)
     return []

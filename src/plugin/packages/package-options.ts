@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
+import { DEFAULT_REGISTRY } from '../../core/default-paths.js'
 import { overridesFrom, resolveOptions, type RunOptions } from '../../core/options.js'
 import type { Settings } from '../../core/protocol.js'
 import { readDotenv } from '../../host/dotenv.js'
@@ -63,7 +64,7 @@ export function settingsFor(
     Object.fromEntries(Object.entries(all).filter(([name, value]) => OWN.includes(name) && value !== undefined))
   const dotenv = readDotenv(dir)
   const overrides = { ...own(overridesFrom(dotenv)), ...run.overrides }
-  const usual = join(dir, 'evals/models.yaml')
+  const usual = join(dir, DEFAULT_REGISTRY)
   const settings: Settings = {
     ...run,
     registry: registry ? resolve(dir, registry) : existsSync(usual) ? usual : run.registry,

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { glob, isDynamicPattern } from 'tinyglobby'
 import type { TestProjectConfiguration, TestProjectInlineConfiguration } from 'vitest/config'
 import type { Vitest } from 'vitest/node'
+import { CONFIG_FILES } from '../../core/default-paths.js'
 import { slash } from '../../core/values.js'
 import type { Sighting } from './configs.js'
 import { PLUGIN, type PluginOptions } from '../project.js'
@@ -21,11 +22,6 @@ export interface PluginPackage extends Package {
   /** Its own tests, if it had to give them up: see `Sighting`. */
   displaced?: TestProjectConfiguration
 }
-
-/** In Vitest's order of preference. */
-export const CONFIG_FILES = ['vitest', 'vite'].flatMap((tool) =>
-  ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs'].map((ending) => `${tool}.config.${ending}`),
-)
 
 /** Knows which package a file is in: a project of the root's, or any folder with a package.json and a config. */
 export class Packages {

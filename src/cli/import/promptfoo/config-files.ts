@@ -24,10 +24,6 @@ export function fieldsOf(value: unknown): Fields {
   return isRecord(value) ? value : {}
 }
 
-export function listOf(value: unknown): unknown[] {
-  return [value ?? []].flat()
-}
-
 /** The files that a config refers to, and the list of what was not carried over. No file is ever run. */
 export class ConfigFiles {
   readonly left: string[] = []

@@ -1,10 +1,10 @@
 import { parse } from 'node:path'
-import { isRecord } from '../../../core/values.js'
+import { isRecord, listOf } from '../../../core/values.js'
 import { isConversation, parsedIfJson } from '../../../inputs/formats/messages.js'
 import { fromJinja } from '../../../inputs/templates/jinja.js'
 import { partsIn, turn } from '../../../inputs/templates/prompt-formats.js'
 import { slug, unique } from './code.js'
-import { type ConfigFiles, type Fields, isCodeFile, isReference, Left, listOf } from './config-files.js'
+import { type ConfigFiles, type Fields, isCodeFile, isReference, Left } from './config-files.js'
 
 export interface ImportedPrompt {
   name: string

@@ -1,7 +1,7 @@
 import { hash } from '../../../core/hash.js'
-import { isRecord } from '../../../core/values.js'
+import { isRecord, listOf } from '../../../core/values.js'
 import { Code, literal, member, unique } from './code.js'
-import { type ConfigFiles, type Fields, fieldsOf, isCodeFile, isReference, Left, listOf } from './config-files.js'
+import { type ConfigFiles, type Fields, fieldsOf, isCodeFile, isReference, Left } from './config-files.js'
 
 /** The Chat Completions endpoint of each service, and the variable that holds its key. */
 const SERVICES = new Map<string, [url: string, key?: string]>([

@@ -1,10 +1,10 @@
 import { hash } from '../../../core/hash.js'
 import { shownPath } from '../../../core/input-context.js'
-import { isRecord } from '../../../core/values.js'
+import { isRecord, listOf } from '../../../core/values.js'
 import { ASSERTION_CELL } from '../../../inputs/cases/other-tools.js'
 import { isTable, readRows } from '../../../inputs/formats/rows.js'
 import { slug, unique } from './code.js'
-import { type ConfigFiles, type Fields, fieldsOf, isReference, Left, listOf } from './config-files.js'
+import { type ConfigFiles, type Fields, fieldsOf, isReference, Left } from './config-files.js'
 
 /** One of a config's tests, with one value for each variable, and with the default test merged in. */
 export interface Test {
