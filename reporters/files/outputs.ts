@@ -1,5 +1,4 @@
 import { join } from 'node:path'
-import { abOutputs } from './ab-outputs.js'
 import { searchOutputs } from './search-outputs.js'
 import type { Summary } from '../../src/analysis/summary.js'
 import { messageOf } from '../../src/core/errors.js'
@@ -44,4 +43,18 @@ export async function writeOutputs(dir: string, run: RunData, summary: Summary, 
 
 function summaryJson(summary: Summary): string {
   return `${JSON.stringify(summary, null, 2)}\n`
+}
+
+/** How to make the two files that only an A/B run has, by name. */
+function abOutputs(dir: string, run: RunData, summary: Summary): Record<string, () => Promise<string>> {
+  const compared = summary.evals.find((one) => one.ab)
+  const data = compared && run.evals.get(compared.name)
+  if (!compared?.ab || !data) return {}
+  const { ab } = compared
+  return {
+    'comparison.md': async () =>
+      (await import('../markdown/comparison.js')).renderComparison(summary, compared, ab, data.plan),
+    'runs.json': async () =>
+      `${JSON.stringify((await import('./audit-trail.js')).auditTrail(dir, data, compared, ab), null, 2)}\n`,
+  }
 }

@@ -1,20 +1,21 @@
 import type { EvalChange } from '../../src/analysis/verdicts/compare-runs.js'
 import type { EvalSummary, Summary } from '../../src/analysis/summary.js'
-import { breakdown } from '../view/breakdown.js'
+import { breakdown, type Section } from '../view/breakdown.js'
 import { CAPTIONS, statusTitle } from '../view/captions.js'
 import { leadingClassFigures } from '../view/classes.js'
 import { originOf } from '../view/edits.js'
 import { caveatFindings, gateFindings, pairwiseFindings, runFindings } from '../view/findings.js'
 import { describePlan, describeSpending } from '../view/format.js'
+import type { Figure } from '../view/tables.js'
 import { recommendationParts, remarks } from '../view/verdicts.js'
 import { printChange } from './changes.js'
 import { printDigest } from './digest.js'
 import { printEdits } from './edits.js'
-import { printFigure, printSections } from './figures.js'
 import { printFindings } from './findings.js'
 import { MARKS, Page, type TerminalOptions } from './page.js'
 import { printScores } from './scores.js'
 import { printSearch } from './search.js'
+import { printGrid } from './table.js'
 
 export type { TerminalOptions }
 
@@ -86,4 +87,16 @@ function printSinceLastRun(page: Page, summary: EvalSummary, changes: readonly E
   if (!change) return
   page.heading({ text: 'Since the last run', tone: 'bold' })
   printChange(page, change, { all: false })
+}
+
+function printSections(page: Page, sections: readonly Section[]): void {
+  for (const { title, figures } of sections) {
+    page.heading({ text: title, tone: 'bold' })
+    for (const figure of figures) printFigure(page, figure)
+  }
+}
+
+function printFigure(page: Page, { title, caption, table }: Figure): void {
+  page.heading({ text: title, tone: 'cyan' }, caption)
+  printGrid(page, table)
 }

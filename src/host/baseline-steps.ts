@@ -1,7 +1,6 @@
 import { relative } from 'node:path'
 import { scoreEval } from '../analysis/cells/scores.js'
-import { whyNoBaseline } from '../analysis/regression/fitness.js'
-import { type Recording, toBaseline } from '../analysis/regression/record.js'
+import { type Recording, toBaseline, whyNoBaseline } from '../analysis/regression/record.js'
 import { FALSE_ALARMS } from '../analysis/regression/tests.js'
 import type { Baseline } from '../core/baseline.js'
 import type { EvalPlan } from '../core/plan.js'

@@ -1,7 +1,8 @@
+import { appendFileSync } from 'node:fs'
 import { writeOutputs } from '../../reporters/files/outputs.js'
 import { exitsNonZero } from '../analysis/status.js'
 import type { Summary } from '../analysis/summary.js'
-import { addToJobSummary } from './github.js'
+import { messageOf } from '../core/errors.js'
 import { LiveRun } from './live-run.js'
 import { Session } from './session.js'
 
@@ -19,4 +20,19 @@ export async function finishRun(
   for (const failure of [...unwritten, ...(await addToJobSummary(summary))]) pass.hints.add(failure)
   const unpaid = new Set([...run.data.evals].filter(([, data]) => data.isUnpaid).map(([name]) => name))
   return { summary, fails: unwritten.length > 0 || exitsNonZero(summary, { ci: settings.isCi, unpaid }) }
+}
+
+/** Under GitHub Actions, adds the verdict to the job's summary. Gives a message if it cannot. */
+async function addToJobSummary(summary: Summary): Promise<string[]> {
+  const path = process.env.GITHUB_STEP_SUMMARY
+  // A shard has no verdict, unless it has failed by itself.
+  const awaitsMerge = summary.evals.some(({ shard }) => shard) && summary.status !== 'failed' && !summary.stopped
+  if (!path || awaitsMerge) return []
+  const { renderMarkdown } = await import('../../reporters/markdown/markdown.js')
+  try {
+    appendFileSync(path, `\n${renderMarkdown(summary, { short: true })}`)
+    return []
+  } catch (error) {
+    return [`The job summary ${path} could not be written (${messageOf(error)}).`]
+  }
 }

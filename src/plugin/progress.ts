@@ -1,9 +1,8 @@
 import { renderProgress, type Tally } from '../../reporters/terminal/progress.js'
 import { terminalStyle } from '../../reporters/terminal/style.js'
 import { totalSpending } from '../analysis/analyze.js'
-import { beingConfirmed } from '../analysis/regression/progress.js'
 import { countBatched, dueBatches } from '../core/round.js'
-import type { RunData } from '../core/run-data.js'
+import { type EvalData, type RunData, trialKey } from '../core/run-data.js'
 import type { LiveLine } from './default-reporter.js'
 import { VitestSession } from './session.js'
 
@@ -59,4 +58,14 @@ function tally(run: RunData): Tally {
     }
   }
   return sum
+}
+
+/** The suspects of the gate's latest round whose trials are not all in yet, in words. */
+export function beingConfirmed({ plan, extra, extraRounds }: EvalData): string[] {
+  const batches = extraRounds.at(-1)?.batches ?? []
+  const names = batches.flatMap(({ prompt, model, cases = [], trials: [, to] }) => {
+    if (cases.every((id) => extra.has(trialKey({ prompt, model, case: id, trial: to - 1 })))) return []
+    return `${cases.length === 1 ? `the case ${cases[0]} of ` : ''}${prompt} on ${model} in ${plan.name}`
+  })
+  return [...new Set(names)]
 }

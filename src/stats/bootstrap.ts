@@ -1,5 +1,5 @@
 import { DRAWS, gammaDraws } from './gamma-pool.js'
-import type { Interval } from './matrix.js'
+import { differences, type Interval, type Matrix, pairCases, type SeedOption } from './matrix.js'
 import { mean, ties, variance, type Tie } from './moments.js'
 
 /** The range of the values. Each bound gets half a pseudo-case, so cases that all agree still leave doubt. */
@@ -123,4 +123,10 @@ function select(values: Float64Array, rank: number, left: number, right: number)
     if (rank < low) right = high
   }
   return values[rank]!
+}
+
+/** b − a of an unbounded measure, such as tokens, over the cases that have it on both sides. `null` when none has. */
+export function measureDifference(a: Matrix, b: Matrix, { seed = 0 }: SeedOption = {}): Interval | null {
+  const gaps = differences(pairCases(a, b))
+  return gaps.length > 0 ? bootstrap(gaps, 'none', seed) : null
 }

@@ -5,7 +5,7 @@ import { basename, dirname, join } from 'node:path'
 import { afterEach, beforeEach, describe, expect, test } from 'vitest'
 import { UserError } from '../../src/core/errors.js'
 import { baselinePath, findBaselines, readBaseline, writeBaseline } from '../../src/store/baselines.js'
-import { baselineOf, caseIds } from './regression-runs.js'
+import { baselineOf, caseIds } from '../support/regression-runs.js'
 
 const plan = { name: 'refunds', file: 'evals/refunds.eval.ts' }
 const source = 'evals/__baselines__/refunds.json'

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest'
 import { renderProgress } from '../../reporters/terminal/progress.js'
-import { beingConfirmed } from '../../src/analysis/regression/progress.js'
+import { beingConfirmed } from '../../src/plugin/progress.js'
 import { createInProcess } from '../support/in-process.js'
 import { BASELINE, MODELS, usualAnswer, withBaseline } from '../support/pull-requests.js'
 import { failure, startServer } from '../support/server.js'
-import { run } from './regression-runs.js'
+import { run } from '../support/regression-runs.js'
 
 const CARELESS = { prompt: 'Be careless. Answer question {{ n }}' }
 const HARMLESS = { prompt: 'Be gentle. Answer question {{ n }}' }

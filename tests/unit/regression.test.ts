@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { judgeRegressions, type Regression } from '../../src/analysis/regression/regression.js'
 import { scoreEval } from '../../src/analysis/cells/scores.js'
 import type { EvalPlan } from '../../src/core/plan.js'
-import { baselineOf, caseIds, judge, run, type RunSpec } from './regression-runs.js'
+import { baselineOf, caseIds, judge, run, type RunSpec } from '../support/regression-runs.js'
 
 const perfect = baselineOf()
 const breaks =

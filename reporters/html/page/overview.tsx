@@ -2,11 +2,11 @@ import type { VNode } from 'preact'
 import type { EvalSummary, Verdict } from '../../../src/analysis/summary.js'
 import { counted } from '../../../src/analysis/wording.js'
 import { STATUS_TITLES, verdictTitle } from '../../view/captions.js'
+import { evalTitle, originOf } from '../../view/edits.js'
 import type { Finding } from '../../view/findings.js'
 import { contestedVerdicts, onTheModel, recommendationParts, remarks } from '../../view/verdicts.js'
 import type { EvalView, ReportData } from '../data.js'
 import { EditFindings } from './edits.js'
-import { Heading } from './heading.js'
 import { ModelName, Tag, useMore, visible } from './parts.js'
 import { DiffParts } from './prompt-diff.js'
 import { SearchCard } from './search.js'
@@ -152,5 +152,18 @@ function Mark({ mark }: { mark: keyof typeof SIGNS }): VNode {
     <span class={`mark ${mark}`} role="img" aria-label={mark} title={mark}>
       {SIGNS[mark]}
     </span>
+  )
+}
+
+function Heading({ view: { summary, plan } }: { view: EvalView }): VNode {
+  // Variants only serve to test something, and have no column in the report.
+  const prompts = new Set(summary.cells.map(({ prompt }) => prompt))
+  return (
+    <>
+      <h1>{evalTitle(summary)}</h1>
+      <p class="quiet">
+        {originOf(summary)} · {counted(prompts.size, 'prompt')} × {counted(summary.models.length, 'model')} × {plan}
+      </p>
+    </>
   )
 }

@@ -4,7 +4,7 @@ import { FORMAT_VERSIONS } from '../../core/format.js'
 import type { Price } from '../../core/messages.js'
 import { isSameCell } from '../../core/round.js'
 import type { EvalData } from '../../core/run-data.js'
-import { scoreEval } from '../cells/scores.js'
+import { type EvalScores, scoreEval } from '../cells/scores.js'
 import { type Match, matchBaseline } from './match.js'
 import { modelOf, sitsOut, snapshot, templateOf } from './snapshot.js'
 import { testCells } from './tests.js'
@@ -82,4 +82,22 @@ function unchangedMatches(data: EvalData, baseline: Baseline): Match[] {
 
 function inOrder<T>(entries: [string, T][]): Record<string, T> {
   return Object.fromEntries(entries.sort(([a], [b]) => byText(a, b)))
+}
+
+/** Why a run cannot become the baseline: later runs would be held to less than the whole eval. */
+export function whyNoBaseline({ plan, cells }: EvalScores): string | undefined {
+  if (plan.shard) return 'a shard holds only some cases. Use `promptbench merge -u`.'
+  if (plan.filter !== null) return `the run was filtered (${plan.filter}).`
+  for (const cell of cells) {
+    const trials = cell.cases.flatMap((row) => row.trials)
+    const count = (state: string): number => trials.filter((trial) => trial.state === state).length
+    const where = `${cell.prompt} on ${cell.model}`
+    if (count('not-run') > 0) return `the run is incomplete: ${count('not-run')} trials of ${where} have not run.`
+    if (count('pending') > 0) return `${count('pending')} trials of ${where} are waiting for labels.`
+    if (count('error') / trials.length > plan.maxErrorRate) return `${count('error')} trials of ${where} erred.`
+    if (trials.some((trial) => trial.criteria.some((result) => result?.state === 'unjudged'))) {
+      return 'judges were off (NO_JUDGE), so the scores are partial.'
+    }
+  }
+  return undefined
 }

@@ -6,7 +6,7 @@ import type { Baseline } from '../../src/core/baseline.js'
 import type { EvalPlan } from '../../src/core/plan.js'
 import type { CriterionResult, TrialId, TrialRecord } from '../../src/core/records.js'
 import { applyRecord, emptyRun, type EvalData } from '../../src/core/run-data.js'
-import { planOf } from '../support/run-data.js'
+import { planOf } from './run-data.js'
 
 type Spot = Omit<TrialId, 'eval'> & { row: number; criterion: string }
 
