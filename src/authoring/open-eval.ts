@@ -10,7 +10,7 @@ import type { BoundModel } from '../engine/models/models.js'
 import type { AnyStrategy } from '../engine/strategies/strategy.js'
 import type { Inquiry } from '../search/inquiry.js'
 import type { Collected, DeclaredGate } from './declarations.js'
-import { Link } from './link.js'
+import type { Link } from './link.js'
 import { pickStrategy } from './pick-strategy.js'
 
 /** An eval that the main process has agreed to run. */

@@ -8,8 +8,8 @@ import type { Settings } from '../core/protocol.js'
 import type { BaselineChoice } from '../core/records.js'
 import type { EvalData } from '../core/run-data.js'
 import { baselinePath, readBaseline, writeBaseline } from '../store/baselines.js'
-import { LiveRun } from './live-run.js'
-import { Session } from './session.js'
+import type { LiveRun } from './live-run.js'
+import type { Session } from './session.js'
 
 export interface Baselines {
   /** The one that the eval is held to, on what terms. */

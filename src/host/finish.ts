@@ -3,8 +3,8 @@ import { writeOutputs } from '../../reporters/files/outputs.js'
 import { exitsNonZero } from '../analysis/status.js'
 import type { Summary } from '../analysis/summary.js'
 import { messageOf } from '../core/errors.js'
-import { LiveRun } from './live-run.js'
-import { Session } from './session.js'
+import type { LiveRun } from './live-run.js'
+import type { Session } from './session.js'
 
 /** Closes a pass's run and writes its derived files. `fails` says that the process must exit with an error. */
 export async function finishRun(

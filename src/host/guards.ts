@@ -4,7 +4,7 @@ import { listed } from '../analysis/wording.js'
 import type { DeclaredEval } from '../core/protocol.js'
 import { slash } from '../core/values.js'
 import { baselinePath, type FoundBaseline } from '../store/baselines.js'
-import { Session } from './session.js'
+import type { Session } from './session.js'
 
 export interface Unguarded {
   /** Baselines that have lost their eval, which fails anywhere. */

@@ -41,7 +41,7 @@ export function serve(
 }
 
 /** The worker's end of the line, for models that are functions there. */
-export interface WorkerLine extends Pick<WorkerApi, 'attempt' | 'abort'> {
+interface WorkerLine extends Pick<WorkerApi, 'attempt' | 'abort'> {
   settings: Settings
   handover: Handover
   /** Hears of each call, which shows that the worker's file has loaded. */
@@ -49,7 +49,7 @@ export interface WorkerLine extends Pick<WorkerApi, 'attempt' | 'abort'> {
 }
 
 /** Serves one worker thread from the main process. */
-export class Host implements HostApi {
+class Host implements HostApi {
   private readonly models = new Map<number, ModelSpec>()
   private readonly prepared = new Map<string, Baselines & { labels: Label[]; specs: ModelSpec[] }>()
 

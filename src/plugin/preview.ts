@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import type { TestModule, TestSpecification, Vitest } from 'vitest/node'
 import { isEvals } from './project.js'
-import { VitestSession } from './session.js'
+import type { VitestSession } from './session.js'
 import { failsToLoad } from './unloaded.js'
 
 /** Loads the eval files that a run's choice of files depends on or leaves out, before it starts. That sends no request. */

@@ -4,7 +4,7 @@ import { messageOf } from '../core/errors.js'
 import { variableOf } from '../core/options.js'
 import { findUnguarded, type Unguarded } from '../host/guards.js'
 import { isEvals } from './project.js'
-import { VitestSession } from './session.js'
+import type { VitestSession } from './session.js'
 import { failsToLoad } from './unloaded.js'
 
 /** What fails a pass apart from its trials and gates, so that the summary never says "passed" beside a red run. */

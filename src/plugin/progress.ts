@@ -4,7 +4,7 @@ import { totalSpending } from '../analysis/analyze.js'
 import { countBatched, dueBatches } from '../core/round.js'
 import { type EvalData, type RunData, trialKey } from '../core/run-data.js'
 import type { LiveLine } from './default-reporter.js'
-import { VitestSession } from './session.js'
+import type { VitestSession } from './session.js'
 
 const REDRAW_MS = 200
 const PLAIN_LINE_MS = 15_000

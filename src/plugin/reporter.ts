@@ -17,7 +17,7 @@ import { Preview } from './preview.js'
 import { problemsOf, whyNotMerged } from './problems.js'
 import { Progress } from './progress.js'
 import { isEvals } from './project.js'
-import { VitestSession } from './session.js'
+import type { VitestSession } from './session.js'
 import { whySkipped } from './unloaded.js'
 
 const WORKER_SPAWN_MS = 20

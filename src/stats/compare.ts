@@ -1,4 +1,4 @@
-import { detectable, type Gap, gapInterval, gapOf, gapP } from './gap.js'
+import { detectable, gapInterval, gapOf, gapP } from './gap.js'
 import { differences, pairScores, type Interval, type Matrix } from './matrix.js'
 
 export interface Comparison {
@@ -19,9 +19,6 @@ export interface CompareOptions {
 
 /** Whether b is better than a on cases like these. Row i of both matrices is the same case. */
 export function compare(a: Matrix, b: Matrix, { strict = false }: CompareOptions = {}): Comparison {
-  return comparisonOf(gapOf(differences(pairScores(a, b)), strict))
-}
-
-export function comparisonOf(gap: Gap): Comparison {
+  const gap = gapOf(differences(pairScores(a, b)), strict)
   return { diff: gapInterval(gap), p: gapP(gap), mde: detectable(gap) }
 }

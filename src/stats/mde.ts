@@ -3,7 +3,7 @@ import { ascending, mean, variance } from './moments.js'
 import { upperZ } from './normal.js'
 
 /** The one-sided p at which a drop in the mean blocks, before any correction. */
-export const MEAN_LEVEL = 0.04
+const MEAN_LEVEL = 0.04
 
 // The z of the test's threshold plus the z of 80% power.
 const GATE_C = 2.59

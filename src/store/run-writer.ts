@@ -66,7 +66,7 @@ export class RunWriter {
     this.write(this.journal.path, () => this.journal.flush())
   }
 
-  saveManifest(): void {
+  private saveManifest(): void {
     this.write(join(this.dir, 'manifest.json'), () => writeManifest(this.dir, this.manifest))
   }
 

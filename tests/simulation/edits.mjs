@@ -13,7 +13,7 @@ export const WORLDS = {
 }
 
 /** The `ab` part of the summary of one explained run. `spread` is how far a case's rate may be from the mean. */
-export function explainOnce(product, world, { random, seed = 0, cases = 20, trials = 5, spread = 0 }) {
+function explainOnce(product, world, { random, seed = 0, cases = 20, trials = 5, spread = 0 }) {
   const offsets = drawRates(random, { draw: () => spread * (2 * random() - 1) }, cases)
   const prompts = [
     () => false,

@@ -20,7 +20,7 @@ export const repository = fileURLToPath(new URL('../..', import.meta.url))
 /** A folder in which the packed package is installed, to test that and its Vitest instead of this checkout's. */
 const installed = process.env.E2E_INSTALL_DIR
 export const modules = join(installed ?? repository, 'node_modules')
-export const packageDir = installed ? join(modules, 'vitest-promptbench') : repository
+const packageDir = installed ? join(modules, 'vitest-promptbench') : repository
 
 export const config = (options = {}, test = {}) => `
 import { defineConfig } from 'vitest/config'

@@ -25,7 +25,7 @@ export function tagsOf({ category, tags }: EvalSummary['cases'][number]): string
 }
 
 /** The choice that the address names, or else the first. */
-export function chosenOf<T>(choices: Record<string, T>, name: string | undefined): T {
+function chosenOf<T>(choices: Record<string, T>, name: string | undefined): T {
   return name !== undefined && Object.hasOwn(choices, name) ? choices[name]! : Object.values(choices)[0]!
 }
 

@@ -3,7 +3,7 @@ import { useLayoutEffect, useState } from 'preact/hooks'
 
 const THEME_KEY = 'promptbench-theme'
 
-export function jumpTo(id: string): void {
+function jumpTo(id: string): void {
   const section = document.getElementById(id)!
   section.scrollIntoView()
   section.focus({ preventScroll: true })

@@ -26,7 +26,7 @@ export interface Lead {
 
 const caseMeans = new WeakMap<Matrix, Map<Stage | undefined, (number | null)[]>>()
 
-export function plainRule(cells: number): Rule {
+function plainRule(cells: number): Rule {
   return { tail: Math.min(TAIL, 0.05 / (cells - 1)), winnerTail: TAIL, strict: false }
 }
 

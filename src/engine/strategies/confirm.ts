@@ -3,7 +3,7 @@ import { confirmable } from '../../analysis/regression/confirmation.js'
 import { walkLadder } from '../../analysis/regression/ladder.js'
 import { type Match, matchBaseline } from '../../analysis/regression/match.js'
 import { FALSE_ALARMS } from '../../analysis/regression/tests.js'
-import { OldSides } from '../old-sides.js'
+import type { OldSides } from '../old-sides.js'
 import type { Strategy } from './strategy.js'
 
 /** Asks for the trials that the gate's ladder lacks, until every suspect is cleared or one blocks. */

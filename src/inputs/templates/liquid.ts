@@ -1,4 +1,13 @@
-import { Context, Liquid, LiquidError, Parser, Tokenizer, toValue, toValueSync, type Template } from './liquidjs.js'
+import {
+  Context,
+  Liquid,
+  type LiquidError,
+  Parser,
+  type Template,
+  Tokenizer,
+  toValue,
+  toValueSync,
+} from './liquidjs.js'
 import type { Message } from '../../core/messages.js'
 import { MAX_RENDER_CHARACTERS, MAX_RENDER_MS } from '../limits.js'
 import { FileTag, RoleTag, ScopeTag, TemplateFault, Transcript, trimAroundRoles, TurnTag } from './liquid-tags.js'
