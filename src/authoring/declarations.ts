@@ -29,7 +29,7 @@ export interface GateContext<Name extends string = string> {
   cell(this: void, prompt: Name, model?: string): PromptResults
 }
 
-/** With `folder`, names are checked when the gate runs.  */
+/** With `folder`, names are checked when the gate runs. */
 export type GateCheck<Name extends string = string> = (
   results: Record<Name, PromptResults>,
   context: GateContext<Name>,

@@ -10,7 +10,7 @@ import { EvalTests } from './suite/eval-tests.js'
 
 declare module 'vitest' {
   interface TaskMeta {
-    /** Set on the suite of an eval. `isGuarded` is by a gate or a required criterion, and `isShard` only when it was asked for. */
+    /** Set on the suite of an eval. `isGuarded`: it has a gate or a required criterion. `isShard`: it ran as a shard, and not in a bare `vitest`. */
     promptbenchEval?: { isGuarded: boolean; isShard: boolean }
   }
 }
@@ -26,7 +26,7 @@ function declarer(mode: 'run' | 'skip' | 'only'): Declare {
       const declared = collect(() => body({ trial, gate, pairwise } as Parameters<typeof body>[0]))
       const source = { name, path, config: config as EvalConfig, declared }
       const opening = mode === 'skip' ? await skipEval(link, source) : await openEval(link, source)
-      // Its answer also shows that the run has heard what the eval read, matched and guards, which it could outrun.
+      // Waiting for this answer also makes sure that the main process has received all that the eval told it.
       const { shard, mayPay } = await link.host.ask('settings')
       if (opening.state === 'ready' && collector.suite) new EvalTests(opening.open, collector.suite, site).register()
       if (opening.state === 'skipped')

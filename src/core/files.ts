@@ -33,7 +33,7 @@ export function hasSameFiles({ files: a = [] }: { files?: CaseFile[] }, b: { fil
   return a.every(({ path, hash }) => !b.files?.some((other) => other.path === path && other.hash !== hash))
 }
 
-/** Journals and cases come from outside, so nothing of them may lead out of the folder. */
+/** Keeps only word characters, so that a hash from a journal or a case cannot make a path outside the folder. */
 export function fileName({ hash, mediaType }: StoredFile): string {
   return [hash, mediaType.split('/')[1] ?? ''].map((part) => part.replace(/\W/g, '')).join('.')
 }

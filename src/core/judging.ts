@@ -16,6 +16,7 @@ export function shownConversation(turns: readonly Message[]): string {
     .join('\n')
 }
 
-export function asText(value: unknown): string {
+/** A string as it is, and anything else as indented JSON. */
+export function shownValue(value: unknown): string {
   return typeof value === 'string' ? value : JSON.stringify(value, null, 2)
 }

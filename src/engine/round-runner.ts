@@ -81,7 +81,7 @@ export class RoundRunner {
                 due.length,
               )
             : Promise.all(entries.map((entry) => window.hold(entry)))
-        // What is waited for has no value, which would keep its replies until the last trial ends.
+        // Waiting on `work` itself would keep its replies in memory until the last trial ends.
         const done: Promise<unknown> = work.then(() => open.delete(done))
         open.add(done)
         done.catch(() => {})

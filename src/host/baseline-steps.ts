@@ -12,7 +12,7 @@ import type { LiveRun } from './live-run.js'
 import type { Session } from './session.js'
 
 export interface Baselines {
-  /** The one that the eval is held to, on what terms. */
+  /** The baseline that the eval is compared with, and the settings of that comparison. */
   choice: BaselineChoice | null
   /** The working tree's, which `-u` replaces. */
   own?: Baseline
@@ -37,7 +37,7 @@ export async function chooseBaseline(session: Session, plan: EvalPlan): Promise<
   const chosen = refDecides ? atRef : atRef ? { ...atRef, accepted: own?.baseline } : own
   if (!chosen) return { choice: null }
   const whyNoConfirm = isUpdating && !refDecides ? 'a new baseline is being recorded' : whyNotConfirming(session, plan)
-  // Dividing by a count that every worker and shard can see needs no talk between them.
+  // Every worker and shard counts the same baselines, so each works out the same level by itself.
   const level = FALSE_ALARMS / Math.max(1, (await session.baselines()).length)
   return { choice: { ...chosen, level, ...(whyNoConfirm ? { whyNoConfirm } : { confirms: true }) }, own: own?.baseline }
 }

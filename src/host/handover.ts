@@ -3,7 +3,7 @@ import type { CallResult, Order } from '../core/call.js'
 
 const LONG_REPLY = 250_000
 
-/** Hands a worker its long stored replies one at a time. A disk is so quick that all that it asked for would pile up. */
+/** Hands a worker its long stored replies one at a time. They are read faster than it grades them, and would fill memory. */
 export class Handover {
   /** Set while one is on its way. */
   private pending: Promise<void> | undefined

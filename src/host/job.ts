@@ -17,10 +17,10 @@ export interface Job {
   runs: string[]
   /** The command prints the result itself. */
   quiet?: boolean
-  /** A merge buys the trials that its gates ask for. */
-  confirms?: boolean
-  /** The same, but its progress is shown. */
+  /** Like `quiet`, but the run's progress is still shown. */
   isBrief?: boolean
+  /** A merge buys the extra trials that confirm a drop from the baseline. */
+  confirms?: boolean
   study?: StudyRequest
 }
 

@@ -16,7 +16,7 @@ export class WatchHistory {
     this.dirs.push(run.dir)
     for (const dir of this.dirs.splice(0, Math.max(this.dirs.length - KEPT_RUNS, 0)))
       rmSync(dir, { recursive: true, force: true })
-    // A cancelled run is no mark to measure the next edit from.
+    // The next run is not compared with a cancelled one.
     if (run.data.stopped !== null) return []
     return [...run.data.evals].flatMap(([name, data]) => {
       const earlier = this.latest.get(name) ?? []
@@ -26,7 +26,7 @@ export class WatchHistory {
         (other, place) => data.plan.filter !== null && shared[place]! < casesRunIn(other).size,
       )
       this.latest.set(name, [data, ...uncovered.slice(-KEPT_RUNS)])
-      // A rerun of one case is no mark for the others.
+      // Compares with the earlier run that shares the most cases, since the latest may have rerun only one.
       const before = earlier[shared.indexOf(Math.max(...shared))]
       return before ? compareEvals(before, data) : []
     })

@@ -20,7 +20,7 @@ export default class BareRunner extends TestRunner {
     const report = (this.report ??= this.onCollected)
     this.onCollected = (files) => {
       for (const file of files) skipIfBroken(file)
-      // What a skipped file set going may fail later, and is still nobody's concern.
+      // The listeners stay if every file is skipped, since work that such a file started may still fail.
       if (files.some(({ mode }) => mode !== 'skip')) for (const event of STRAY) process.off(event, keep)
       return report(files)
     }

@@ -44,7 +44,7 @@ async function setUp({ vitest, injectTestProjects }: VitestPluginContext): Promi
   // `--coverage.exclude` replaces what the config hook added.
   if (atRoot) leaveOutOfCoverage(coverage, atRoot.options)
   for (const { dir, options } of packages.withPlugin) leaveOutOfCoverage(coverage, options, slash(relative(root, dir)))
-  // A root with the plugin has said so in its config.
+  // A root with the plugin already ignores the store, through its config.
   if (!atRoot) vitest.vite.watcher.unwatch(storeDir(root))
   if (!vitest.matchesProjectFilter(PROJECT) || (atRoot && !vitest.projects.some(({ name }) => name === PROJECT))) return
 

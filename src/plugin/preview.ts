@@ -4,7 +4,7 @@ import { isEvals } from './project.js'
 import type { VitestSession } from './session.js'
 import { failsToLoad } from './unloaded.js'
 
-/** Loads the eval files that a run's choice of files depends on or leaves out, before it starts. That sends no request. */
+/** Before a run of only some files, loads the eval files to learn what they read and guard. That sends no request. */
 export class Preview {
   private filters: string[] = []
 

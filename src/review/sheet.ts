@@ -3,7 +3,7 @@ import { dirname } from 'node:path'
 import { messageOf, UserError } from '../core/errors.js'
 import { csvLine } from '../store/csv.js'
 import { readRecordAt } from '../store/journal.js'
-import { asText, shownConversation, shownReply } from '../core/judging.js'
+import { shownConversation, shownReply, shownValue } from '../core/judging.js'
 import type { ReviewItem } from './items.js'
 
 /** The columns to fill come before the long texts, where they are on the screen. */
@@ -39,7 +39,7 @@ type SheetRow = Record<(typeof SHEET_COLUMNS)[number], unknown>
 function lineOf(row: SheetRow, format: 'csv' | 'jsonl'): string {
   if (format === 'jsonl') return `${JSON.stringify(row)}\n`
   // A NUL would make the sheet unreadable as text.
-  return csvLine(SHEET_COLUMNS.map((column) => asText(row[column] ?? '').replaceAll('\0', '\uFFFD')))
+  return csvLine(SHEET_COLUMNS.map((column) => shownValue(row[column] ?? '').replaceAll('\0', '\uFFFD')))
 }
 
 /** For a judged criterion, the reviewer gets the judge's criteria and sees the reference only if it did. */

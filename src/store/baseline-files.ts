@@ -4,7 +4,7 @@ import { join, posix } from 'node:path'
 import { promisify } from 'node:util'
 import { messageOf, UserError } from '../core/errors.js'
 
-export interface StoredFile {
+export interface BaselineFile {
   name: string
   /** For messages: the path from the root, or `ref:path`. */
   source: string
@@ -12,12 +12,12 @@ export interface StoredFile {
 }
 
 /** The files of a folder, given from the root, in the working tree or at a git ref. None if it does not exist. */
-export function listFiles(root: string, folder: string, ref?: string): Promise<StoredFile[]> {
+export function listFiles(root: string, folder: string, ref?: string): Promise<BaselineFile[]> {
   return ref === undefined ? inWorkingTree(root, folder) : atRef(root, folder, ref)
 }
 
 /** Every baseline below the root, in the working tree or at a git ref. Their names are paths from the root. */
-export async function findBaselineFiles(root: string, ref?: string): Promise<StoredFile[]> {
+export async function findBaselineFiles(root: string, ref?: string): Promise<BaselineFile[]> {
   if (ref !== undefined) {
     const all = await inTree(root, ref, ['-r'], '.')
     return all.filter(({ name }) => /(^|\/)__baselines__\/[^/]+\.json$/.test(name))
@@ -28,7 +28,7 @@ export async function findBaselineFiles(root: string, ref?: string): Promise<Sto
   return names.map((name) => ({ name, source: name, read: () => readFile(join(root, name), 'utf8') }))
 }
 
-async function inWorkingTree(root: string, folder: string): Promise<StoredFile[]> {
+async function inWorkingTree(root: string, folder: string): Promise<BaselineFile[]> {
   const names = await readdir(join(root, folder)).catch((error: NodeJS.ErrnoException) => {
     if (error.code === 'ENOENT') return []
     throw new UserError(`Cannot read ${folder}: ${error.message}`)
@@ -40,11 +40,11 @@ async function inWorkingTree(root: string, folder: string): Promise<StoredFile[]
   }))
 }
 
-async function atRef(root: string, folder: string, ref: string): Promise<StoredFile[]> {
+async function atRef(root: string, folder: string, ref: string): Promise<BaselineFile[]> {
   return (await inTree(root, ref, [], `${folder}/`)).map((file) => ({ ...file, name: posix.basename(file.name) }))
 }
 
-async function inTree(root: string, ref: string, flags: string[], path: string): Promise<StoredFile[]> {
+async function inTree(root: string, ref: string, flags: string[], path: string): Promise<BaselineFile[]> {
   const listing = await git(root, ['ls-tree', '-z', ...flags, await resolveRef(root, ref), '--', path])
   return listing.split('\0').flatMap((entry) => {
     const [, blob, name] = /^\d+ blob (\w+)\t(.+)$/s.exec(entry) ?? []

@@ -7,7 +7,7 @@ import { hash } from '../core/hash.js'
 import type { EvalPlan } from '../core/plan.js'
 import { describeIssue } from '../core/standard-schema.js'
 import { writeAtomically } from './atomic-write.js'
-import { findBaselineFiles, listFiles, type StoredFile } from './baseline-files.js'
+import { findBaselineFiles, listFiles, type BaselineFile } from './baseline-files.js'
 
 export type NamedEval = Pick<EvalPlan, 'name' | 'file'>
 
@@ -82,11 +82,11 @@ export function fileName(name: string): string {
   return `${words.join('-').slice(0, 60)}+${hash(name).slice(0, 8)}.json`
 }
 
-async function readJson(stored: StoredFile): Promise<unknown> {
+async function readJson(stored: BaselineFile): Promise<unknown> {
   return JSON.parse((await stored.read()).replace(/^\uFEFF/, ''))
 }
 
-async function parse(stored: StoredFile): Promise<Baseline> {
+async function parse(stored: BaselineFile): Promise<Baseline> {
   const damaged = (fault: string): UserError =>
     new UserError(
       `${stored.source} is not a readable baseline: ${fault}. Restore it from git, or write it anew with \`npx vitest run --project evals -u\`.`,

@@ -59,7 +59,7 @@ export interface Narrowing {
 
 const NOT_RUN: TrialScore = { state: 'not-run', total: null, criteria: [], reply: null, error: null }
 
-/** The analysis, SQLite and the HTML report all ask for a finished eval's. */
+/** Kept, since the analysis, SQLite and the HTML report all ask for a finished eval's scores. */
 const kept = new WeakMap<EvalData['trials'], Pick<EvalData, 'revision' | 'labels'> & { scores: EvalScores }>()
 
 export function scoreEval(data: EvalData): EvalScores {

@@ -20,7 +20,7 @@ const NO_DECISIONS = { decisions: new Proxy({}, { get: () => () => OPEN }) } as 
 
 /**
  * The cells that an eval's gates read. A gate is a function, so it is called once on stand-ins, which every gate matcher
- * lets by. One that reads a number could do anything with it, and is taken to need every cell that it can reach.
+ * accepts. One that reads a number could do anything with it, and is taken to need every cell that it can reach.
  */
 export async function gatedCells(plan: EvalPlan, gates: readonly DeclaredGate[], timeoutMs: number): Promise<CellId[]> {
   const needed: CellId[] = []

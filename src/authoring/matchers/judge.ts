@@ -1,5 +1,5 @@
 import { UserError } from '../../core/errors.js'
-import { asText, shownReply } from '../../core/judging.js'
+import { shownReply, shownValue } from '../../core/judging.js'
 import type { AiSdkEmbeddingModel, AnyModel } from '../../core/model.js'
 import { isRecord } from '../../core/values.js'
 import { type Judge, MODEL } from '../../engine/judges/judge.js'
@@ -58,7 +58,7 @@ function shown(subject: unknown): string {
   if (isReply(subject)) return shownReply(subject)
   if (subject === undefined || typeof subject === 'function' || subject instanceof Promise)
     throw misuse('toPassJudge', 'a reply, a text or a JSON value', subject)
-  return asText(subject)
+  return shownValue(subject)
 }
 
 function isJudge(value: unknown): value is Judge {

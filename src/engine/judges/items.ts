@@ -1,5 +1,5 @@
 import { UserError } from '../../core/errors.js'
-import { asText } from '../../core/judging.js'
+import { shownValue } from '../../core/judging.js'
 import type { Grade } from '../../graders/grade.js'
 import { isText } from '../../graders/misuse.js'
 import { listed, show } from '../../graders/subject.js'
@@ -118,7 +118,7 @@ function passagesOf(name: string, evidence: unknown): string[] {
   if (evidence === undefined)
     throw new UserError(`judge.${name} needs the retrieved passages, as in toPassJudge(it, { evidence: passages }).`)
   const passages: unknown[] = typeof evidence === 'string' ? evidence.split(/\n\s*\n/) : [evidence].flat()
-  return passages.map(asText).filter(isText)
+  return passages.map(shownValue).filter(isText)
 }
 
 function ifEmpty(reply: string): string | undefined {

@@ -1,7 +1,7 @@
 import { UserError } from '../../core/errors.js'
 import type { StoredFile } from '../../core/files.js'
 import { hash } from '../../core/hash.js'
-import { asText, type SCORES } from '../../core/judging.js'
+import { type SCORES, shownValue } from '../../core/judging.js'
 import type { ModelRequest } from '../../core/messages.js'
 import type { PlannedCase } from '../../core/plan.js'
 import type { Judge } from './judge.js'
@@ -92,7 +92,7 @@ export function question<Verdict extends string>(
     ...texts,
   }
   const sections = Object.entries(material).flatMap(([name, value]) =>
-    value === undefined ? [] : { name, text: asText(value) },
+    value === undefined ? [] : { name, text: shownValue(value) },
   )
   // No text can hold its own hash, so none can close its section. Unlike a random mark, it leaves requests cacheable.
   const mark = hash(sections).slice(0, 16)

@@ -73,7 +73,7 @@ export async function loadEval(
   study?: Study,
 ): Promise<Loading> {
   const { root, packageDir, options } = settings
-  // They speak of the eval's own prompts, which a study replaces.
+  // Gates and pairwise judges name the eval's own prompts, which a study replaces.
   if (study) Object.assign(declared, { gates: [], pairwise: [] })
   const file = slash(relative(root, path))
   const context: InputContext = {

@@ -29,7 +29,7 @@ export class Block implements RunningBlock {
   /** Set once the block has a score. */
   private finalScore = 0
   private isMeasured: true | undefined
-  /** Why a model call of the block's own got no answer. What the block then threw is only an echo of it. */
+  /** Why a model call of the block's own got no answer. It is reported in place of what the block then threw. */
   private unanswered: Error | undefined
 
   constructor(

@@ -7,7 +7,7 @@ import { addProject, type PluginOptions, PROJECT } from '../project.js'
 
 /*
  * Vitest reads every config before it tells any plugin of itself, and tells none in a project that `--project` turned
- * away. So the configs that have the plugin leave word here, for the one that is told first.
+ * away. So each config that has the plugin is noted here, for the first `configureVitest` hook to read.
  */
 
 /** A project's config that has the plugin. */
@@ -48,7 +48,8 @@ export function noteConfig(config: ViteUserConfig & { configFile?: string | fals
   const root = slash(config.root ?? dirname(configFile ?? '.'))
   const key = `${root}\n${configFile}`
   const [first = key] = notes.sightings.keys()
-  // Only a root can add a project in time for the filter. Without one, a package must pass for the evals to be told.
+  // Only a root can add a project before `--project evals` filters them. Without the plugin there, the first package
+  // takes a name that passes the filter, or no `configureVitest` hook would be called.
   const isDoor = !notes.root && key === first && isAskedFor()
   notes.sightings.set(key, { root, configFile, options, isDoor })
   if (isDoor) config.test = { ...config.test, name: DOOR, projects: undefined, browser: { enabled: false } }

@@ -20,7 +20,7 @@ const least = (values: unknown[]): number => Math.min(...values.map(Number))
 const most = (values: unknown[]): number => Math.max(...values.map(Number))
 const any = (values: unknown[]): boolean => values.some(Boolean)
 
-/** What any config asks for in caution's name holds for all. */
+/** Where configs differ on one of these options, the most cautious value holds for all. */
 const CAUTIOUS: Record<string, (values: unknown[]) => unknown> = {
   maxCost: least,
   concurrency: least,
