@@ -60,7 +60,12 @@ test("a table's cell holds a list, one turn or none", async () => {
 })
 
 describe('each turn is cached', () => {
-  const forms = { template: {}, run: { run: ({ ask, messages }) => ask(messages) } }
+  const client = async ({ messages }) => {
+    const body = JSON.stringify({ model: 'm', messages })
+    const answer = await fetch(`${process.env.OPENAI_BASE_URL}/chat/completions`, { method: 'POST', body })
+    return (await answer.json()).choices[0].message.content
+  }
+  const forms = { template: {}, run: { run: ({ ask, messages }) => ask(messages) }, client: { run: client } }
 
   test.each(Object.entries(forms))('under a %s, whatever later turns and other cases are', async (_name, form) => {
     const { server, again } = await talk(form)

@@ -52,7 +52,7 @@ export class Application {
     else await new Promise<void>((resolve) => running.waiting.push(resolve))
     try {
       const execution = new Execution(calls, config)
-      const own = { ...assignment, caseKey: this.options.caseKeys.get(assignment.testCase) }
+      const own = { ...assignment, caseKey: calls.turnKey ?? this.options.caseKeys.get(assignment.testCase) }
       const { fetch, relay } = clientsOf(own, execution, this.models)
       const make = (): Promise<Reply> =>
         run ? this.runFunction(run, own, execution, fetch) : this.runTools(own, execution)
