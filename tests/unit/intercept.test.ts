@@ -126,6 +126,7 @@ describe("the application's calls", () => {
     ['a picture', { type: 'image_url', image_url: { url: `data:image/png;base64,${base64(RED)}` } }],
     ["a PDF in Anthropic's form", { type: 'document', source: { type: 'base64', data: base64(pdf(2)) } }],
     ['a linked picture', { type: 'image_url', image_url: { url: 'http://127.0.0.1/a.png' } }],
+    ['a text file in base64', { type: 'document', source: { bytes: base64(Buffer.from('word '.repeat(500))) } }],
     ['text in a field named data', { type: 'document', source: { type: 'text', data: 'word '.repeat(500) } }],
   ])('reserve for %s before the first is billed', async (_name, part) => {
     const server = await startVendors()
@@ -235,6 +236,17 @@ describe("a scorer's calls", () => {
 
     const again = await project.run(scoredAt(server.url))
     expect([again.summary!.spending.judge.cached, server.requests.length]).toEqual([2, 2])
+  })
+
+  test('are not bought again when a block is run once more to look for a misspelt field', async () => {
+    const server = await startVendors()
+    const block = async ({ reply }) => {
+      await chat(server.url, 'topic-1')
+      check(reply.value.error).toBe(undefined)
+    }
+    const evals = [one({ prompts: { p: 'Go' }, models: [fake({ reply: 'ok' })] }, ({ trial }) => trial('ok', block))]
+    const { summary } = await createInProcess(registry).run(evals)
+    expect([summary!.status, server.requests.length]).toEqual(['passed', 1])
   })
 
   test.each([

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer'
 import { identify } from '../../inputs/media/identify.js'
 import { mostTokensOf } from '../../providers/tokens.js'
 
@@ -16,8 +17,10 @@ export function mostInputTokens(body: Record<string, unknown>, model: string): n
   const text = JSON.stringify(body, (name, value: unknown) => {
     if (typeof value !== 'string') return value
     if (DATA_URL.test(value) || (INLINE.has(name) && !NOT_BASE64.test(value))) {
-      const file = identify(Buffer.from(value.replace(DATA_URL, ''), 'base64'))
+      const bytes = Buffer.from(value.replace(DATA_URL, ''), 'base64')
+      const file = identify(bytes)
       if (typeof file !== 'string') forFiles += mostTokensOf(file, model)
+      else if (isUtf8(bytes)) forFiles += bytes.length
       return ''
     }
     if (LINKED.has(name)) forFiles += mostTokensOf({ pages: 1 }, model)
