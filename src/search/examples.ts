@@ -40,11 +40,9 @@ export function exampleSets(lab: Lab, parent: Variant, replies: Replies, turn: n
   const pools = expected.length > 0 && echoes.length >= replied.length / 2 ? [expected] : [expected, replied]
   // Most cases must be left to judge the examples by.
   const most = Math.min(MOST_EXAMPLES, Math.floor(lab.cases.length / 3))
+  const fits = ({ testCase, reply }: Example): boolean =>
+    /\S/.test(reply) && lab.original.lengthOf(testCase) + reply.length <= LONGEST
   return pools.map((pool) => pick(pool.filter(fits), most, turn)).filter(({ length }) => length > 0)
-}
-
-function fits({ testCase, reply }: Example): boolean {
-  return /\S/.test(reply) && asText(testCase.input).length + reply.length <= LONGEST
 }
 
 /** Takes from each kind in turn. A kind is an expected value that recurs, or else a category. */

@@ -4,6 +4,7 @@ import { addFault, type InputContext } from '../core/input-context.js'
 import type { EvalPlan } from '../core/plan.js'
 import type { PlannedSearch, SearchRequest } from '../core/search-plan.js'
 import { quoted } from '../core/values.js'
+import type { User } from '../engine/conversation/user.js'
 import type { EvalPrompt } from '../engine/load/prompts.js'
 import { readText } from '../inputs/formats/text.js'
 import { MAX_TEMPLATE_BYTES } from '../inputs/limits.js'
@@ -30,11 +31,12 @@ interface Parts {
   /** After filters. */
   cases: Case[]
   plan: EvalPlan
+  user: User | undefined
 }
 
 export function planSearch(
   request: SearchRequest,
-  { prompt, own, cases, plan }: Parts,
+  { prompt, own, cases, plan, user }: Parts,
   context: InputContext,
 ): PlannedSearch {
   const fault = (message: string): void => addFault(context, context.file, message)
@@ -51,12 +53,17 @@ export function planSearch(
     requests: request.maxRequests / models.length,
     trials: Math.min(...models.map(({ trials }) => trials)),
   }
+  // Only code can read a field that the prompt leaves out.
+  const askedIn = (testCase: Case): unknown => [
+    plan.runsCode ? [testCase.input, testCase.history] : prompt.render(testCase),
+    user?.partIn(testCase),
+  ]
   return {
     ...request,
     eval: plan.name,
     text: prompt.origin?.text ?? prompt.source,
     home: homeOf(prompt, own, context),
-    ...splitCases(cases, prompt.source, limits),
+    ...splitCases(cases, prompt.source, limits, askedIn),
   }
 }
 

@@ -1,6 +1,7 @@
 import type { PlannedCall } from '../core/call.js'
 import type { Case } from '../core/case.js'
 import { UserError } from '../core/errors.js'
+import { filesIn, type StoredFile } from '../core/files.js'
 import { hash } from '../core/hash.js'
 import type { Completion, ModelRequest } from '../core/messages.js'
 import type { Round } from '../core/round.js'
@@ -39,15 +40,15 @@ export class Search implements Inquiry {
     if (!prompt) return { prompts: own }
     return {
       prompts: [prompt],
-      plan: (plan) => {
+      plan: (plan, user) => {
         const byId = new Map(all.map((testCase) => [testCase.id, testCase]))
         const search = planSearch(
           this.request,
-          { prompt, own, plan, cases: plan.cases.map(({ id }) => byId.get(id)!) },
+          { prompt, own, plan, user, cases: plan.cases.map(({ id }) => byId.get(id)!) },
           context,
         )
         const cases = search.searchCases.map((id) => byId.get(id)!)
-        this.subject = { original: new Original(prompt, cases, context), cases }
+        this.subject = { original: new Original(prompt, cases, context, all), cases }
         return { search }
       },
     }
@@ -101,11 +102,17 @@ export class Search implements Inquiry {
 
   /** The limit of requests, each as long as the original's. Which of them are cached shows only as the search goes. */
   foresee({ models }: Experiment): Map<BoundModel, PlannedCall[]> {
-    const { original } = this.subject
+    const { original, cases } = this.subject
+    const shown = cases.map((testCase) => filesIn(original.prompt.render(testCase) ?? []))
     const asks = this.proposer ? MOST_GENERATIONS : 0
-    const calls = (length: number, characters: number): PlannedCall[] =>
-      Array.from({ length }, (_, index) => ({ key: hash([index, characters]), characters }))
-    const each = calls(Math.floor((this.request.maxRequests - asks) / models.own.length), 4 * original.variant.tokens)
+    const calls = (length: number, characters: number, files: StoredFile[][] = [[]]): PlannedCall[] =>
+      Array.from({ length }, (_, index) => ({
+        key: hash([index, characters]),
+        characters,
+        files: files[index % files.length],
+      }))
+    const share = Math.floor((this.request.maxRequests - asks) / models.own.length)
+    const each = calls(share, 4 * original.variant.tokens, shown)
     const foreseen = new Map(models.own.map((model) => [model, each]))
     if (this.proposer)
       foreseen.set(this.proposer, [

@@ -30,6 +30,18 @@ export function caseScores(side: Side, narrowing?: Narrowing): Map<string, numbe
   return scores
 }
 
+/** Whether each trial on these cases began with the same request on both sides, and read as many tokens in all. */
+export function asksAlike(before: Side, after: Side, ids: readonly string[]): boolean {
+  const chosen = new Set(ids)
+  const [a = [], b = []] = [before, after].map((side) =>
+    side.flatMap(({ cases }) => cases.flatMap((row) => (chosen.has(row.case.id) ? row.trials : []))),
+  )
+  return a.every(({ reply: was }, index) => {
+    const is = b[index]?.reply
+    return !was || !is || (was.requestHash === is.requestHash && was.usage?.inputTokens === is.usage?.inputTokens)
+  })
+}
+
 /** A trial of `after` that erred counts as 0, so that a variant cannot gain by breaking on the hard cases. */
 export function contest(before: Side, after: Side, ids: readonly string[], strict = false): Contest | undefined {
   const paired = (old: Narrowing, varied: Narrowing): [number[], number[]] => {

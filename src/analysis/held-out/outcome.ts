@@ -9,7 +9,7 @@ import { casesToSettle } from '../../stats/settle.js'
 import { countTrials, exceedsErrorRate } from '../cells/completeness.js'
 import { measureMatrix } from '../cells/scores.js'
 import { listed } from '../wording.js'
-import { caseScores, contest, type Side, sideOf } from './contest.js'
+import { asksAlike, caseScores, contest, type Side, sideOf } from './contest.js'
 import type { Change, SearchSummary } from './summary.js'
 import { notesOf, type Ruling, verdictOf } from './wording.js'
 
@@ -40,10 +40,11 @@ export function summarizeSearch(data: EvalData): SearchSummary | undefined {
     cut: found?.variant?.cut ?? [],
   }
   const isPartial = before.some(({ partial }) => partial)
+  const sawNoCall = data.trials.size > 0 && [...data.trials.values()].every((trial) => trial.sawNoCall)
   return {
     ...facts,
     verdict: verdictOf(data.plan, ruling),
-    notes: [...notesOf(data.plan, facts, isPartial), ...(found?.notes ?? [])],
+    notes: [...notesOf(data.plan, facts, { isPartial, sawNoCall }), ...(found?.notes ?? [])],
   }
 }
 
@@ -79,6 +80,10 @@ function rule(
   })
   const named = (names: string[]): string => listed(names.map((name) => `"${name}"`))
   const why = [
+    // An application that reads the prompt's file by itself scores the same whatever is cut.
+    plan.runsCode &&
+      asksAlike(before, after, search.heldOut) &&
+      'no request changed with the variant, as when `run` does not send the `prompt` that it is given',
     broken.length > 0 && `it fails the required ${named(broken)} more often`,
     unscored.length > 0 &&
       `the required ${named(unscored.map(({ name }) => name))} could not be checked on those cases`,

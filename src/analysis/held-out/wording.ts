@@ -43,7 +43,7 @@ export function verdictOf(plan: EvalPlan, { outcome, heldOut, why }: Ruling): st
 export function notesOf(
   plan: EvalPlan,
   search: Omit<SearchSummary, 'verdict' | 'notes'>,
-  isPartial: boolean,
+  { isPartial, sawNoCall }: { isPartial: boolean; sawNoCall: boolean },
 ): string[] {
   const { variant, heldOut, examples, cut } = search
   const simulated = plan.models.filter((model) => model.simulated).map(({ name }) => name)
@@ -56,6 +56,7 @@ export function notesOf(
     heldOut &&
       heldOut.attempt > 1 &&
       `This is attempt ${heldOut.attempt} on this eval's held-out cases. Each is another chance of a lucky result, so the claim is weaker. New cases restore it.`,
+    sawNoCall && 'No model call was seen, so the result holds only if `run` sends the `prompt` that it is given.',
     isPartial && 'Criteria that wait for a label, or whose judge is off, are in none of these scores.',
     plan.filter !== null && `The cases were filtered (${plan.filter}), so the result holds for those alone.`,
     simulated.length > 0 && `Simulated: ${listed(simulated)}. The result says nothing of a real model.`,

@@ -13,6 +13,7 @@ import { checkParity } from '../../inputs/templates/parity.js'
 import type { CodeOptions } from '../application/application.js'
 import { hasHandlers } from '../application/tools.js'
 import type { Conversation } from '../conversation/conversation.js'
+import type { User } from '../conversation/user.js'
 import { Models } from '../models/models.js'
 import type { Ports } from '../ports.js'
 import { caseKeys } from '../trial/keys.js'
@@ -54,7 +55,7 @@ export type Study = (
   prompts: EvalPrompt[],
   cases: Case[],
   context: InputContext,
-) => { prompts: EvalPrompt[]; plan?: (usual: EvalPlan) => Partial<EvalPlan> }
+) => { prompts: EvalPrompt[]; plan?: (usual: EvalPlan, user: User | undefined) => Partial<EvalPlan> }
 
 export type Loading = Pick<InputContext, 'read' | 'warnings'> & { matched?: string[] } & (
     | { state: 'ready'; experiment: Experiment }
@@ -123,7 +124,7 @@ export async function loadEval(
   const hasCode = hasHandlers(config) || allPrompts.some(({ run }) => run)
   const runsCode = hasCode || specs.some(({ cacheable }) => !cacheable)
   const usual = makePlan({ ...filtered, name, config, declared, models: models.own, runsCode }, settings, context)
-  const whole: EvalPlan = study ? { ...usual, ...studied?.plan?.(usual), isStudy: true } : usual
+  const whole: EvalPlan = study ? { ...usual, ...studied?.plan?.(usual, conversation?.user), isStudy: true } : usual
   const planned = allPrompts.length * allCases.length * sumOf(whole.models, ({ trials }) => trials)
   if (planned > MAX_PLANNED_TRIALS) {
     faults.push(

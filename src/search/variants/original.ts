@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Case } from '../../core/case.js'
 import { sumOf } from '../../core/collections.js'
+import { asText } from '../../core/excerpt.js'
 import type { InputContext } from '../../core/input-context.js'
 import type { RichMessage } from '../../core/messages.js'
 import { isConversation, parsedIfJson } from '../../inputs/formats/messages.js'
+import { filesOf } from '../../inputs/media/project-files.js'
 import { compilePrompt, type Prompt } from '../../inputs/templates/template.js'
 import { estimateTokens } from '../../providers/tokens.js'
 import { caseSpan, type Span } from './tags.js'
@@ -23,11 +25,12 @@ export class Original {
   readonly text: string
   readonly variant: Variant
 
-  /** `cases` are the search's. */
+  /** `cases` are the search's. The rest of `all` are only rendered, since a variant must be able to run on them. */
   constructor(
     readonly prompt: Prompt,
     private readonly cases: readonly Case[],
     private readonly context: InputContext,
+    private readonly all: readonly Case[] = [],
   ) {
     this.text = prompt.origin?.text ?? prompt.source
     this.variant = { text: this.text, source: prompt.source, tokens: this.tokensOf(prompt) ?? 0 }
@@ -41,17 +44,25 @@ export class Original {
     const prompt = this.compile(text)
     const needs = ({ variables, partials }: Prompt): unknown => [variables, this.prompt.origin && partials.toSorted()]
     const tokens = prompt && isDeepStrictEqual(needs(prompt), needs(this.prompt)) ? this.tokensOf(prompt) : undefined
-    return prompt && tokens !== undefined ? { text, source: prompt.source, tokens } : undefined
+    if (!prompt || tokens === undefined || !this.all.every((testCase) => prompt.render(testCase))) return undefined
+    return { text, source: prompt.source, tokens }
   }
 
   /** Whether the case can be written into a template: it brings no earlier turns, pictures or PDFs. */
   isPlainText(testCase: Case): boolean {
+    const files = filesOf(this.context).namedBy(testCase)
     const messages: RichMessage[] = this.prompt.render(testCase) ?? []
-    return !testCase.history?.length && !messages.some(({ parts, storedFiles }) => parts ?? storedFiles)
+    return !testCase.history?.length && !files.some(({ stored }) => stored) && !messages.some(({ parts }) => parts)
+  }
+
+  /** Characters of the case's input, and of the text files that the prompt reads for it. */
+  lengthOf(testCase: Case): number {
+    const files = filesOf(this.context)
+    return asText(testCase.input).length + sumOf(files.namedBy(testCase), (file) => files.contentOf(file)?.length ?? 0)
   }
 
   spanOf(text: string): Span {
-    return caseSpan(text, (include) => this.compile(include)?.variables.length !== 0)
+    return caseSpan(text, (tag) => this.compile(tag)?.variables.length !== 0)
   }
 
   /** Compiles any text as if it stood in the prompt's place. Its faults are not the user's, so they are dropped. */

@@ -18,6 +18,9 @@ export interface Span {
 const ROLE_TAGS = ['role', 'endrole', 'turn']
 /** These print the same for every case. */
 const STILL_TAGS = [...ROLE_TAGS, 'raw', 'endraw', 'comment', 'endcomment', '#']
+/** These bring in a file, which may be the prompt's own or depend on the case. */
+const FILE_TAGS = ['include', 'render', 'media']
+const READS = /\|\s*read\b/
 /** A line that only frames a value: `Message:`, `<request>`, a heading or a fence. */
 const OPENS = /^\s*(<[\w -]+>|#+ .{1,30}|.{1,30}:|```\w*|""")\s*$/
 const CLOSES = /^\s*(<\/[\w -]+>|.{1,30}:|```|""")\s*$/
@@ -54,12 +57,12 @@ export function isFrame(line: string): boolean {
 
 /**
  * From the first line that depends on the case to the last, with the lines that frame them. `readsCase` says whether
- * an include's partial does. A template that shows no case has an empty span at the end of its last message.
+ * a tag that brings in a file does. A template that shows no case has an empty span at the end of its last message.
  */
-export function caseSpan(template: string, readsCase: (include: string) => boolean): Span {
+export function caseSpan(template: string, readsCase: (tag: string) => boolean): Span {
   const tags = tagsOf(template)
   const isStill = ({ name, text }: Tag): boolean =>
-    STILL_TAGS.includes(name) || (['include', 'render'].includes(name) && !readsCase(text))
+    STILL_TAGS.includes(name) || ((FILE_TAGS.includes(name) || (name === '' && READS.test(text))) && !readsCase(text))
   const moving = tags.filter((tag) => !isStill(tag))
   const [first, last] = [moving[0], moving.at(-1)]
   if (!first || !last) {
