@@ -54,9 +54,8 @@ export class Block implements RunningBlock {
   }
 
   willCompare(subject: unknown, expected: unknown): 'make' {
-    // Under a relay of its own, the probe's run of the block gets the samples that this run has bought.
     if (subject === undefined && expected === undefined)
-      this.track(intercepted(this.relay(), () => this.services.probe.check(this.criterion, this.context)))
+      this.track(this.services.probe.check(this.criterion, this.context, this.relay()))
     return 'make'
   }
 

@@ -1,6 +1,7 @@
 import type { Case } from '../../core/case.js'
 import { UserError } from '../../core/errors.js'
 import { isRecord } from '../../core/values.js'
+import { intercepted, type Relay } from '../intercept/watcher.js'
 import type { TestCase } from '../load/config.js'
 import type { BlockContext, DeclaredCriterion } from '../load/declared.js'
 import { asTestCase } from '../load/make-plan.js'
@@ -21,11 +22,14 @@ export class FieldProbe {
 
   constructor(private readonly cases: readonly Case[]) {}
 
-  /** Called within a comparison of `undefined` with `undefined`. Rejects if no case has the field behind it. */
-  check(criterion: DeclaredCriterion, context: BlockContext): Promise<void> {
+  /**
+   * Called within a comparison of `undefined` with `undefined`. Rejects if no case has the field behind it. `relay` is a
+   * new one, so that the block's scorers get the samples that they have just bought.
+   */
+  check(criterion: DeclaredCriterion, context: BlockContext, relay: Relay | undefined): Promise<void> {
     const sites = this.checked.get(criterion) ?? new Map<string, Promise<void>>()
     const site = blockSite()
-    const checking = sites.get(site) ?? this.refuseMissing(criterion, context, site)
+    const checking = sites.get(site) ?? intercepted(relay, () => this.refuseMissing(criterion, context, site))
     this.checked.set(criterion, sites.set(site, checking))
     return checking
   }
