@@ -19,15 +19,15 @@ const product = { ...engine, applyRecord, emptyRun, judgeRegressions, scoreEval,
 const [suite, drop] = [{ evals: 10, cells: 12 }, EDITS.drop(0.1)]
 
 const ROWS = {
+  'Suite: a harmless edit': { ...suite, runs: 100 },
   'Suite: one case breaks': { ...suite, runs: 100, edit: EDITS.breakEasiest },
   'Suite: one cell drops by 0.10': { ...suite, runs: 100, edit: drop },
+  'Suite, no extra trials: one case breaks': { ...suite, runs: 100, edit: EDITS.breakEasiest, confirms: false },
   'One cell: a harmless edit, `stopEarly`': { runs: 200, stopEarly: true },
   'One cell: a harmless edit, and drift of 0.10': { runs: 200, drift: drop },
   'One cell: a drop of 0.10': { runs: 100, edit: drop },
   'The same, extending from 5 stored trials': { runs: 100, edit: drop, isFormat1: true },
   'One cell: two cases trade places': { runs: 100, edit: EDITS.trade },
-  'Suite, no extra trials: one case breaks': { ...suite, runs: 100, edit: EDITS.breakEasiest, confirms: false },
-  'Suite: a harmless edit': { ...suite, runs: 100 },
 }
 
 printHead(['Blocked, and requests ÷ planned', 'Runs', ...Object.keys(SUITES)])
