@@ -66,6 +66,8 @@ export class Broker {
     const { stored, storedOnly, cache, force, offline } = this.options
     const earlier = stored?.find(call, spec.name)
     if (earlier) order.onRead?.(earlier.answer)
+    // A kill can fall between the journal and the cache.
+    if (earlier?.source === 'sent' && spec.cacheable && !cache.has(call.key)) this.keep(call.key, earlier.answer)
     if (earlier?.isInThisRun) return { state: 'answered', answer: earlier.answer, source: earlier.source }
     if (earlier) return this.reuse(order, earlier.answer, spec.kind === 'recorded' ? 'recording' : 'journal')
     if (stored && !order.mayBuy && storedOnly.includes(call.role)) return stored.whyMissing(call)
@@ -110,11 +112,15 @@ export class Broker {
     return this.sender.send(order, await this.routeOf(spec), (answer) => {
       this.journal(order, answer, spec.kind === 'recorded' ? 'recording' : 'sent')
       if (!spec.cacheable) return
-      // A filter's verdict can change from one day to the next.
-      if (answer.outcome !== 'filtered') this.options.cache.set(call.key, answer)
-      else if (this.options.force) this.options.cache.delete(call.key)
+      this.keep(call.key, answer)
       if (this.options.force) this.renewed.add(call.key)
     })
+  }
+
+  private keep(key: string, answer: Answer): void {
+    // A filter's verdict can change from one day to the next.
+    if (answer.outcome !== 'filtered') this.options.cache.set(key, answer)
+    else if (this.options.force) this.options.cache.delete(key)
   }
 
   /** Tokens and latency stay as they were measured. Costs follow today's price, as they would for a new reply. */

@@ -46,8 +46,8 @@ test('the walkthrough works in an empty CommonJS project, and prints what it sho
   }
 
   expect(project.read('.env')).toContain('OPENAI_API_KEY=')
-  // Neither the key, the runs nor the packages.
-  expect(shell('git ls-files').trim().split('\n')).toEqual([
+  // Neither the key, the runs nor the packages. Vitest 5 writes to .local in the home folder, which is the project here.
+  expect(shell('git ls-files -- ":!.local"').trim().split('\n')).toEqual([
     '.github/workflows/evals.yml',
     '.gitignore',
     'datasets/triage.jsonl',

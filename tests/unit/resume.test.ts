@@ -89,3 +89,15 @@ test('grade asks the judges that the run left out, and no candidate', async () =
   })
   expect(server.requests).toHaveLength(2)
 })
+
+test('a resume caches the replies that were killed between the journal and the cache', async () => {
+  const server = await startServer(() => 'ok')
+  const project = createLocalProject({ 'a.eval.ts': evalFile() })
+  await project.command(['run'], server.env)
+  const bought = server.requests.length
+  project.write(`${project.runDir()}/trials.jsonl`, jsonl(project.journal().filter(({ type }) => type !== 'end')))
+  rmSync(project.path('.promptbench/cache'), { recursive: true })
+
+  for (const command of ['resume', 'run']) expect((await project.command([command], server.env)).code).toBe(0)
+  expect([server.requests.length, project.summary().requests]).toEqual([bought, { sent: 0, cached: bought }])
+})
