@@ -1,4 +1,4 @@
 import { defineConfig } from 'vitest/config'
 import { promptbench } from 'vitest-promptbench/plugin'
 
-export default defineConfig({ plugins: [promptbench({ registry: 'models.yaml', concurrency: 1 })] })
+export default defineConfig({ plugins: [promptbench({ registry: 'models.yaml', concurrency: 6 })] })

@@ -1,9 +1,8 @@
 import { type CriterionScore, scoreEval, type TrialScore } from '../../src/analysis/cells/scores.js'
-import { ROUNDING } from '../../src/analysis/cells/sample.js'
 import { caseTitles } from '../../src/core/case-titles.js'
 import type { Outcome, ToolCall } from '../../src/core/messages.js'
 import type { EvalData } from '../../src/core/run-data.js'
-import { mean } from '../../src/stats/moments.js'
+import { mean, ROUNDING } from '../../src/stats/moments.js'
 import type { Evidence } from '../../src/store/evidence.js'
 import { promptTurns, transcriptOf, type Turn } from './transcript.js'
 

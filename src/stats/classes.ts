@@ -1,6 +1,6 @@
 import { gapOf, reachOf } from './gap.js'
 import { hasValue, type Interval, type Rows } from './matrix.js'
-import { ascending, mean } from './moments.js'
+import { ascending, mean, ROUNDING } from './moments.js'
 
 /** One reply of a classifier. `got` is `null` when it gave no label. */
 export interface Guess {
@@ -16,7 +16,6 @@ export interface Tally {
 }
 
 const EMPTY: Tally = { hits: 0, expected: 0, got: 0 }
-const ROUNDING = 1e-9
 
 export function tallyLabels(rows: Rows<Guess>): Map<string, Tally> {
   const tallies = new Map<string, Tally>()

@@ -1,3 +1,6 @@
+/** Scores that differ by less differ only by rounding, as a weighted mean of full marks can from 1. */
+export const ROUNDING = 1e-9
+
 /** Sorts in place. Most lists are one case's few trials, where insertion is several times faster than `sort`. */
 export function ascending(values: number[]): number[] {
   if (values.length > 32) return values.sort((a, b) => a - b)

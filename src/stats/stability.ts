@@ -1,8 +1,5 @@
 import { valuesOf, type Matrix } from './matrix.js'
-import { ascending, mean, variance } from './moments.js'
-
-/** A weighted mean of full marks can fall short of 1 by rounding. */
-const ROUNDING = 1e-9
+import { ascending, mean, variance, ROUNDING } from './moments.js'
 
 /** The chance that at least one of k trials gets full marks. Cases with fewer trials are left out; `null` if all are. */
 export function passAtK(scores: Matrix, k: number): number | null {

@@ -1,6 +1,6 @@
 import type { EvalPlan } from '../../core/plan.js'
 import { sumOf } from '../../core/collections.js'
-import { ROUNDING } from './sample.js'
+import { ROUNDING } from '../../stats/moments.js'
 import type { CellScores } from './scores.js'
 import type { TrialCounts } from '../summary.js'
 import { counted, formatCount } from '../wording.js'

@@ -1,6 +1,6 @@
 import { byText, groupBy } from '../../core/collections.js'
+import { ROUNDING } from '../../stats/moments.js'
 import type { ErrorGroup, RequiredFailure } from '../summary.js'
-import { ROUNDING } from './sample.js'
 import type { CellScores } from './scores.js'
 import type { CellSummary } from './summary.js'
 

@@ -1,6 +1,6 @@
 import type { AnalyzedCell } from './cell.js'
 import { sumOf } from '../../core/collections.js'
-import { ROUNDING } from './sample.js'
+import { ROUNDING } from '../../stats/moments.js'
 import type { Caveat, CellSummary, Verdict } from '../summary.js'
 import { formatCount, formatScore, listed } from '../wording.js'
 

@@ -8,8 +8,6 @@ import type { Interval, Matrix, Rows } from '../../stats/matrix.js'
 
 /** The p at which one prompt beats another. */
 export const LEVEL = 0.05
-/** Means that differ by less differ only by rounding. */
-export const ROUNDING = 1e-9
 
 /** Scores with their errors left out, and the two extremes of what the errors could hide. */
 export interface Sample<Value = number> {

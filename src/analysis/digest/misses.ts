@@ -1,6 +1,6 @@
 import { sumOf } from '../../core/collections.js'
 import type { Classification } from '../../core/records.js'
-import { ROUNDING } from '../cells/sample.js'
+import { ROUNDING } from '../../stats/moments.js'
 import type { CellScores } from '../cells/scores.js'
 
 /** One criterion that one reply fell short on. */

@@ -12,8 +12,8 @@ import {
   type GateResult,
 } from './result.js'
 import { latenciesOf, measuresOf, repliesOf } from '../cells/measures.js'
-import { ROUNDING } from '../cells/sample.js'
 import type { Rows } from '../../stats/matrix.js'
+import { ROUNDING } from '../../stats/moments.js'
 import { select, type Selection } from './selection.js'
 import { formatCost, formatInterval, formatLatency, sentences } from '../wording.js'
 

@@ -1,7 +1,6 @@
 import { sumOf } from '../../core/collections.js'
 import { differences, type PairedCase } from '../../stats/matrix.js'
-import { mean, sum, variance } from '../../stats/moments.js'
-import { ROUNDING } from '../cells/sample.js'
+import { mean, sum, variance, ROUNDING } from '../../stats/moments.js'
 import type { Suspect } from './extra.js'
 
 /** Trials a case in all, and the z under which a suspect is cleared there. */

@@ -1,6 +1,6 @@
 import type { Baseline } from '../../core/baseline.js'
 import type { Interval } from '../../stats/matrix.js'
-import { ROUNDING } from '../cells/sample.js'
+import { ROUNDING } from '../../stats/moments.js'
 import { wordRatio } from '../verdicts/wording.js'
 import { counted, formatScore, formatShort, formatSigned, listed, sentences } from '../wording.js'
 import type { Confirmation, Inquiry } from './confirmation.js'

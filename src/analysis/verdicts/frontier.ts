@@ -1,4 +1,4 @@
-import { ROUNDING } from '../cells/sample.js'
+import { ROUNDING } from '../../stats/moments.js'
 import type { AcrossModels, CellSummary, EvalSummary, Verdict } from '../summary.js'
 import { listed } from '../wording.js'
 

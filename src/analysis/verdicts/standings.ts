@@ -1,5 +1,4 @@
-import { mean } from '../../stats/moments.js'
-import { ROUNDING } from '../cells/sample.js'
+import { mean, ROUNDING } from '../../stats/moments.js'
 import { burdenOf, type Entrant } from './entrants.js'
 import { type Lead, leadOf, meansAt } from './lead.js'
 
