@@ -83,9 +83,11 @@ function posterFor(
   connection: Connection,
   api: Path = connection.api,
 ): (body: object, attempt: Attempt) => Promise<HttpAnswer> {
-  let address: Promise<Address> | undefined
+  // Begun now, or each model's first requests would leave in a block, and win unequal shares of a common rate limit.
+  const address = addressOf(connection, api)
+  address.catch(() => {})
   return async (body, { signal, onHeaders }) => {
-    const { url, headers } = await (address ??= addressOf(connection, api))
+    const { url, headers } = await address
     const { proxy } = connection
     const response = await send(url, { method: 'POST', headers, body: JSON.stringify(body), proxy, signal })
     onHeaders(response.headers)
