@@ -5,11 +5,11 @@ import type { EvalSummary, Summary } from '../analysis/summary.js'
 import { Broker } from '../broker/broker.js'
 import type { Budget } from '../broker/budget.js'
 import { Cache } from '../broker/cache.js'
-import { sumOf } from '../core/collections.js'
 import { UserError } from '../core/errors.js'
 import type { EvalPlan } from '../core/plan.js'
 import type { Settings } from '../core/protocol.js'
 import type { JournalRecord } from '../core/records.js'
+import { countBatched, plannedBatches } from '../core/round.js'
 import type { EvalData, RunData } from '../core/run-data.js'
 import type { Secrets } from '../core/secrets.js'
 import { FileStore } from '../store/files.js'
@@ -103,7 +103,7 @@ export class LiveRun {
     }
     this.begun.set(plan.name, plan.file)
     this.record({ type: 'plan', plan })
-    this.plannedTrials += plan.cases.length * plan.prompts.length * sumOf(plan.models, ({ trials }) => trials)
+    this.plannedTrials += countBatched(plan, plannedBatches(plan))
     if (this.plannedTrials >= HUGE_RUN) setFlagsFromString('--heap-growing-percent=20')
   }
 

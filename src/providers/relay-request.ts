@@ -1,5 +1,5 @@
 import { type Message, type ModelRequest, ROLES, type ToolCall, type ToolSpec } from '../core/messages.js'
-import { isRecord } from '../core/values.js'
+import { isRecord, listOf } from '../core/values.js'
 import { toolCallOf } from './reading.js'
 
 type Fields = Record<string, unknown>
@@ -7,9 +7,7 @@ type Fields = Record<string, unknown>
 /** A client's request body as a conversation, for transcripts and for the estimate of its size. */
 export function shownRequest(body: Record<string, unknown>): ModelRequest {
   const instructions = body.instructions ?? body.system ?? body.systemInstruction
-  const items = [
-    body.messages ?? body.input ?? body.contents ?? body.content ?? body.prompt ?? body.inputText ?? [],
-  ].flat()
+  const items = listOf(body.messages ?? body.input ?? body.contents ?? body.content ?? body.prompt ?? body.inputText)
   const tools = recordsIn(body.tools ?? fieldsOf(body.toolConfig).tools)
     .flatMap((tool) => recordsIn(tool.functionDeclarations ?? tool))
     .map(toolOf)
@@ -31,7 +29,7 @@ function messagesOf(item: unknown): Message[] {
     item.role === 'model' ? 'assistant' : ROLES.find((known) => known === (item.role ?? (item.parts && 'user')))
   if (!role) return []
   // Anthropic, Gemini and Bedrock keep tool calls and their results among the parts of a turn.
-  const parts: unknown[] = [item.content ?? item.parts ?? []].flat()
+  const parts = listOf(item.content ?? item.parts)
   const results = parts.flatMap((part) => resultIn(fieldsOf(part)) ?? [])
   const calls: Fields[] = [...recordsIn(item.tool_calls), ...recordsIn(parts.map((part) => callIn(fieldsOf(part))))]
   const said = parts.filter((part) => !resultIn(fieldsOf(part)) && !callIn(fieldsOf(part)))
@@ -72,7 +70,7 @@ function fieldsOf(value: unknown): Fields {
 }
 
 function recordsIn(value: unknown): Fields[] {
-  return [value].flat().filter(isRecord)
+  return listOf(value).filter(isRecord)
 }
 
 /** An image or a file is only named: its data would swell the journal. */

@@ -5,7 +5,17 @@ import { mean, ROUNDING } from '../../stats/moments.js'
 import { casesToSettle, noiseOf, trialsToSettle } from '../../stats/settle.js'
 import { countTrials, whyIncomplete } from '../cells/completeness.js'
 import type { Regression } from '../regression/result.js'
-import { cellNamer, counted, formatBound, formatCost, formatCount, formatShort, listed, sentences } from '../wording.js'
+import {
+  cellNamer,
+  counted,
+  formatBound,
+  formatCost,
+  formatCount,
+  formatShort,
+  listed,
+  markSimulated,
+  sentences,
+} from '../wording.js'
 import { pairOf } from './comparisons.js'
 import { burdenOf, eligible, type Entrant } from './entrants.js'
 import { scoresAt } from './lead.js'
@@ -114,9 +124,10 @@ function wordChoice({ kind, score, bound }: Facts, name: string, isAlone: boolea
 }
 
 function wordCost({ costPer1000Usd, tokensPerReply }: Facts, isSimulated: boolean): string | false {
-  const mark = isSimulated ? ' (simulated)' : ''
-  if (costPer1000Usd) return `${formatCost(costPer1000Usd)} per 1,000 replies${mark}.`
-  return tokensPerReply !== null && `About ${counted(Math.round(tokensPerReply), 'token')} a reply${mark}.`
+  const price = costPer1000Usd
+    ? `${formatCost(costPer1000Usd)} per 1,000 replies`
+    : tokensPerReply !== null && `About ${counted(Math.round(tokensPerReply), 'token')} a reply`
+  return price && `${markSimulated(price, isSimulated)}.`
 }
 
 function wordRunnerUp(
